@@ -1,0 +1,26 @@
+#include "base/limits.h"
+
+static const LimitInfo LIMITS[LIMIT_COUNT] = {
+    [LIMIT_FILE_BYTES] = {"file-bytes", 2ULL << 30, "bytes in one file"},
+    [LIMIT_INCLUDE_DEPTH] = {"include-depth", 64, "includes or file lists inside one another"},
+    [LIMIT_MACRO_DEPTH] = {"macro-depth", 256, "macro calls inside one another"},
+    [LIMIT_EXPANSION_BYTES] = {"expansion-bytes", 128 << 20, "bytes added by macros and repeated includes"},
+    [LIMIT_NESTING] = {"nesting", 1000, "expressions or statements inside one another"},
+    [LIMIT_HIERARCHY_DEPTH] = {"hierarchy-depth", 1000, "levels of instances"},
+    [LIMIT_INSTANCES] = {"instances", 4 << 20, "module instances"},
+    [LIMIT_GENERATE_STEPS] = {"generate-steps", 1 << 19, "turns of generate loops"},
+    [LIMIT_LOOP_STEPS] = {"loop-steps", 1 << 21, "turns of loops and calls in one module"},
+    [LIMIT_CALL_DEPTH] = {"call-depth", 128, "function calls inside one another"},
+    [LIMIT_WIDTH] = {"width", 1 << 20, "bits in one value"},
+    [LIMIT_MEMORY_BITS] = {"memory-bits", 1ULL << 32, "bits in one memory"},
+    [LIMIT_NODES] = {"nodes", 64 << 20, "nodes in the circuit"},
+    [LIMIT_LOGIC_NODES] = {"logic-nodes", 64 << 20, "nodes in the bit-level logic"},
+};
+
+const LimitInfo *limit_info(Limit limit) {
+    return &LIMITS[limit];
+}
+
+uint64_t limit_value(const Limits *limits, Limit limit) {
+    return limits->values[limit] ? limits->values[limit] : LIMITS[limit].default_value;
+}
