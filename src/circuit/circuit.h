@@ -230,6 +230,11 @@ static inline bool op_is_storage(Op op) {
     return op == OP_REGISTER || op == OP_LATCH || op == OP_EVENT_REGISTER;
 }
 
+// Whether the node is a function of its operands alone, and so shared with its equals.
+static inline bool op_is_pure(Op op) {
+    return (op >= OP_NOT && op <= OP_CONCAT) || op == OP_MEMORY_READ;
+}
+
 static inline bool op_is_commutative(Op op) {
     return (op >= OP_AND && op <= OP_MULTIPLY) || op == OP_EQUAL;
 }
