@@ -1,0 +1,93 @@
+// Scoring with a trained network, straight from the bytes of its model file.
+#include "learn/code2vec.h"
+
+#include "learn/kernels.h"
+#include "learn/network.h"
+
+// Far beyond any trained weight, and small enough that no sum overflows.
+static const float MAX_WEIGHT = 1e6F;
+
+static bool all_moderate(const float *values, size_t count) {
+    unsigned wild = 0;
+    for (size_t index = 0; index < count; index++)
+        wild |= !(fabsf(values[index]) < MAX_WEIGHT);
+    return !wild;
+}
+
+static bool open_table(WordTable *table, const ModelFile *model, const char *component, const char *name,
+                       size_t outputs) {
+    ModelTag tag = model_tag(component, name);
+    size_t scale_count = 0;
+    table->slots =
+        model_file_array(model, model_tag(tag.text, "slots").text, sizeof(WordSlot), &table->slot_count);
+    table->scales = model_file_array(model, model_tag(tag.text, "scales").text, sizeof(float), &scale_count);
+    table->rows = model_file_array(model, model_tag(tag.text, "rows").text, outputs, &table->row_count);
+    return table->slot_count && table->row_count && scale_count == table->row_count &&
+           all_moderate(table->scales, scale_count);
+}
+
+const char *code2vec_open(Code2vec *network, const ModelFile *model, const char *component) {
+    size_t head_size = 0;
+    network->head = model_file_array(model, model_tag(component, "head").text, sizeof(float), &head_size);
+    network->width = head_size / 2 / LANES * LANES;
+    if (!network->head)
+        return "it holds no attention network";
+    if (!network->width || network_head_size(network->width) != head_size ||
+        !all_moderate(network->head, head_size) ||
+        !open_table(&network->tokens, model, component, "tokens", 2 * network->width) ||
+        !open_table(&network->paths, model, component, "paths", network->width))
+        return "it is damaged: its attention network is not whole";
+    return NULL;
+}
+
+KERNEL_PART uint32_t row_of(const WordTable *table, uint32_t word) {
+    size_t slot = word_first_slot(word, table->slot_count);
+    for (size_t probe = 0; probe < WORD_PROBES && slot < table->slot_count; probe++, slot++) {
+        WordSlot found = table->slots[slot];
+        if (found.word == word || !found.row)
+            return found.row < table->row_count ? found.row : 0;
+    }
+    return 0;
+}
+
+KERNEL static void cast_votes(const Code2vec *network, const Triple *rows, size_t count,
+                              float *restrict hidden, Vote *votes) {
+    size_t width = network->width;
+    for (size_t index = 0; index < count; index++) {
+        Triple row = rows[index];
+        const int8_t *from = network->tokens.rows + 2 * width * row.from;
+        const int8_t *path = network->paths.rows + width * row.path;
+        const int8_t *to = network->tokens.rows + 2 * width * row.to + width;
+        float from_scale = network->tokens.scales[row.from];
+        float path_scale = network->paths.scales[row.path];
+        float to_scale = network->tokens.scales[row.to];
+#pragma omp simd
+        for (size_t at = 0; at < width; at++)
+            hidden[at] =
+                from_scale * (float)from[at] + path_scale * (float)path[at] + to_scale * (float)to[at];
+        votes[index] = cast_vote(hidden, network->head, width);
+    }
+}
+
+float code2vec_score(const Code2vec *network, const Triple *triples, size_t count, float *attention) {
+    enum { CHUNK = 256 };
+    Vote *votes = memory_resize(NULL, count, sizeof *votes);
+    float *hidden = memory_aligned(network->width, sizeof *hidden);
+    // Looking words up apart from the arithmetic keeps mispredicted probes from stalling it.
+    for (size_t first = 0; first < count; first += CHUNK) {
+        Triple rows[CHUNK];
+        size_t taken = MIN_OF(CHUNK, count - first);
+        for (size_t index = 0; index < taken; index++) {
+            Triple triple = triples[first + index];
+            rows[index] = (Triple){row_of(&network->tokens, triple.from),
+                                   row_of(&network->paths, triple.path), row_of(&network->tokens, triple.to)};
+        }
+        cast_votes(network, rows, taken, hidden, votes + first);
+    }
+    float logit = pool_votes(votes, count) + network->head[2 * network->width];
+    for (size_t index = 0; attention && index < count; index++)
+        attention[index] = votes[index].attention;
+    free(hidden);
+    free(votes);
+    return sigmoid(logit);
+}
