@@ -26,7 +26,7 @@ typedef struct {
 } SubtreeNode;
 
 // A zeroed Attention explains nothing.
-typedef struct {
+typedef struct Attention {
     const AttendedContext *contexts; // by falling attention
     size_t context_count;
     size_t total_contexts;      // how many shared the attention

@@ -1,6 +1,7 @@
 // Scoring with a trained network, straight from the bytes of its model file.
 #include "learn/code2vec.h"
 
+#include "learn/calibration.h"
 #include "learn/kernels.h"
 #include "learn/network.h"
 
@@ -89,5 +90,5 @@ float code2vec_score(const Code2vec *network, const Triple *triples, size_t coun
         attention[index] = votes[index].attention;
     free(hidden);
     free(votes);
-    return sigmoid(logit);
+    return (float)logistic(logit);
 }

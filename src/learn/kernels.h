@@ -61,10 +61,6 @@ KERNEL_PART Vote cast_vote(float *restrict hidden, const float *restrict head, s
 // Takes the softmax of the attention, and returns the logits' mean under it.
 float pool_votes(Vote *votes, size_t count);
 
-static inline float sigmoid(float logit) {
-    return 1 / (1 + expf(-logit));
-}
-
 // A matrix, or with the steps swapped its transpose.
 typedef struct {
     const float *values;

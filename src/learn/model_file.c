@@ -121,8 +121,8 @@ static ModelTag whole_tag(const char *name) {
 
 ModelTag model_tag(const char *component, const char *part) {
     ModelTag tag = {{0}};
-    assert(strlen(component) + 1 + strlen(part) < MODEL_NAME_SIZE);
-    (void)snprintf(tag.text, sizeof tag.text, "%s.%s", component, part);
+    if (snprintf(tag.text, sizeof tag.text, "%s.%s", component, part) >= MODEL_NAME_SIZE)
+        assert(!"tags are the program's own, and short");
     return tag;
 }
 

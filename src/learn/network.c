@@ -1,6 +1,7 @@
 #include "learn/network.h"
 
 #include "base/parallel.h"
+#include "learn/calibration.h"
 #include "learn/kernels.h"
 
 enum {
@@ -243,15 +244,15 @@ static void run_bag(void *context, size_t index, unsigned worker) {
     float pooled = pool_votes(votes, bag->count);
     float logit = pooled + network->head[2 * network->width];
     float margin = bag->positive ? logit : -logit;
-    bag->probability = sigmoid(logit);
+    bag->probability = (float)logistic(logit);
     bag->loss = MAX_OF(-margin, 0) + log1pf(expf(-fabsf(margin)));
     if (!pass->with_gradients)
         return;
     size_t head_size = network_head_size(network->width);
     float *head_gradient =
         memset(network->head_gradients.items + index * head_size, 0, head_size * sizeof(float));
-    float slope =
-        (bag->positive ? -1.0F : 1.0F) * sigmoid(-margin) * bag->weight / (float)pass->batch->bags.count;
+    float slope = (bag->positive ? -1.0F : 1.0F) * (float)logistic(-margin) * bag->weight /
+                  (float)pass->batch->bags.count;
     differentiate_votes(network, votes, bag->count, pooled, slope, hidden, head_gradient);
 }
 
