@@ -1,0 +1,26 @@
+// Satisfiability questions about a logic graph, answered by CaDiCaL.
+//
+// A node is encoded when a question first needs it, and the graph may grow between questions. All leaves
+// are free, states too: for questions over time, ask about the graph of unroll.h.
+#pragma once
+
+#include "circuit/logic_graph.h"
+
+typedef enum { SAT_UNKNOWN, SAT_POSSIBLE, SAT_IMPOSSIBLE } SatAnswer;
+
+typedef struct Sat Sat;
+
+Sat *sat_new(const LogicGraph *graph);
+void sat_free(Sat *sat);
+
+// Makes the literal true in all later questions.
+void sat_require(Sat *sat, Literal literal);
+// Can all the literals be true at once? SAT_UNKNOWN after `conflicts` conflicts.
+SatAnswer sat_solve(Sat *sat, const Literal *literals, size_t count, uint32_t conflicts);
+
+// Whether some question so far depends on the node.
+bool sat_knows(const Sat *sat, uint32_t node);
+// After SAT_POSSIBLE and before the next call above. A node that no question depends on is 0.
+bool sat_value(const Sat *sat, Literal literal);
+// The effort so far, in the unit of simulator_work().
+uint64_t sat_work(const Sat *sat);

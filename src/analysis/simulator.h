@@ -1,0 +1,64 @@
+// Two-state sequential simulation of 512 independent copies of a circuit, one in each bit of a vector.
+//
+// A cycle is: set the inputs, simulator_sample(), read the values, simulator_tick().
+// For random stimulus and statistics see profile.h, which drives this.
+#pragma once
+
+#include "analysis/controls.h"
+
+enum { LANE_WORDS = 8, LANE_COUNT = 64 * LANE_WORDS };
+
+// One bit for each lane. Operators such as & and ~ work on it, and [] gives a word.
+typedef uint64_t Lanes __attribute__((vector_size(8 * LANE_WORDS)));
+
+typedef struct {
+    const bool *cone; // by node: only these are simulated (a CONE_SEQUENTIAL); NULL for all
+    // These are made true in the upper half of the lanes, for all that read them.
+    const Literal *forced;
+    size_t forced_count;
+} SimulatorOptions;
+
+typedef struct Simulator Simulator;
+
+// Starts from the initial values, with all inputs 0. `options` may be NULL.
+Simulator *simulator_new(const Logic *logic, const Controls *controls, const SimulatorOptions *options);
+void simulator_free(Simulator *simulator);
+void simulator_restart(Simulator *simulator);
+
+// By node, below first_gate: write inputs here, and states to preload them. Leave the clocks alone.
+Lanes *simulator_leaves(Simulator *simulator);
+// Lets the circuit settle with the clocks low. The result, by node, lasts until the next call.
+// `counts` may be NULL; else each node's entry grows by its ones, plus 2^32 times its changes since the last
+// call.
+const Lanes *simulator_sample(Simulator *simulator, uint64_t *counts);
+// The clocks rise and fall. Call it once after each sample, before changing any input.
+void simulator_tick(Simulator *simulator);
+
+// Gives every lane the present state of one, memories included.
+void simulator_spread_lane(Simulator *simulator, uint32_t lane);
+// Node evaluations so far, or their equivalent; one takes a nanosecond or two.
+uint64_t simulator_work(const Simulator *simulator);
+
+static inline bool lanes_get(const Lanes *lanes, uint32_t lane) {
+    return (*lanes)[lane / 64] >> (lane % 64) & 1;
+}
+
+static inline void lanes_fill(Lanes *lanes, bool value) {
+    *lanes = (Lanes){0} - (uint64_t)value;
+}
+
+static inline bool lanes_any(const Lanes *lanes) {
+    uint64_t any = 0;
+    for (int word = 0; word < LANE_WORDS; word++)
+        any |= (*lanes)[word];
+    return any != 0;
+}
+
+// 64 lanes of a literal.
+static inline uint64_t literal_word(const Lanes *values, Literal literal, uint32_t word) {
+    return values[literal_node(literal)][word] ^ -(uint64_t)literal_is_inverted(literal);
+}
+
+static inline bool literal_in_lane(const Lanes *values, Literal literal, uint32_t lane) {
+    return lanes_get(&values[literal_node(literal)], lane) != literal_is_inverted(literal);
+}
