@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(htscan VERSION 0.1.0 DESCRIPTION "Hardware-Trojan detector for RTL and netlists" LANGUAGES C)
+
+option(HTSCAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HTSCAN_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)
+option(HTSCAN_WERROR "Treat warnings as errors" ON)
+option(HTSCAN_TESTS "Define the unit tests, which need cmocka" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+# Without contraction, a score is the same on processors with and without fused multiply-add.
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${HTSCAN_WERROR}>:-Werror> -fopenmp
+                    -fno-math-errno -ffp-contract=off -fstack-protector-strong)
+include_directories(src include)
+if(HTSCAN_SANITIZE)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
+  set(HTSCAN_STATIC_PROGRAM OFF)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+set(HTSCAN_LIBRARIES cadical stdc++ jansson utf8proc csv xxhash z m -fopenmp)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]+$")
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(NOT HTSCAN_SANITIZE)
+  file(GLOB numeric_sources src/learn/*.c)
+  set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endif()
+
+include(cmake/Embed.cmake)
+add_library(core STATIC ${library_sources} ${embedded_source})
+target_link_libraries(core PUBLIC ${HTSCAN_LIBRARIES})
+
+add_executable(htscan ${program_sources})
+target_link_libraries(htscan PRIVATE core $<$<BOOL:${HTSCAN_STATIC_PROGRAM}>:-static-pie>)
+
+if(HTSCAN_TESTS)
+  include(cmake/Tests.cmake)
+endif()

@@ -1,0 +1,22 @@
+# Each tests/unit/NAME_test.c is a cmocka program of that name. The target `unit_tests` builds them all.
+enable_testing()
+file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
+file(GLOB support_sources CONFIGURE_DEPENDS tests/unit/support/*.c)
+
+add_library(test_settings INTERFACE)
+target_include_directories(test_settings INTERFACE tests/unit)
+target_compile_definitions(test_settings INTERFACE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+target_link_libraries(test_settings INTERFACE core cmocka)
+if(support_sources)
+  add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+  target_link_libraries(test_support PRIVATE test_settings)
+endif()
+
+add_custom_target(unit_tests)
+foreach(source IN LISTS unit_sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:test_support> test_settings)
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
