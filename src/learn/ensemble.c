@@ -7,6 +7,13 @@
 enum { ROWS_ABREAST = 8, BLOCK_ROWS = 128 };
 static const double VOTE_CLIP = 1e-4;
 
+void tree_sum_covers(Tree *tree) {
+    TreeNode *nodes = tree->nodes.items;
+    for (uint32_t node = (uint32_t)tree->nodes.count; node--;)
+        if (!tree_is_leaf(tree, node))
+            nodes[node].cover = nodes[nodes[node].left].cover + nodes[nodes[node].left + 1].cover;
+}
+
 static inline uint32_t step_down(const TreeNode *node, const float *row) {
     return node->left + (row[node->feature] > node->threshold);
 }
@@ -35,9 +42,8 @@ void tree_add_outputs(const Tree *tree, const float *rows, size_t count, uint32_
 static void block_outputs(const Ensemble *ensemble, const float *rows, size_t count, double *outputs) {
     for (size_t i = 0; i < ensemble->trees.count; i++)
         tree_add_outputs(&ensemble->trees.items[i], rows, count, ensemble->columns, outputs);
-    double voters = ensemble->kind == ENSEMBLE_VOTE ? (double)MAX_OF(ensemble->trees.count, 1) : 1;
     for (size_t row = 0; row < count; row++)
-        outputs[row] = ensemble->base + outputs[row] / voters;
+        outputs[row] = ensemble->base + outputs[row] / ensemble_voters(ensemble);
 }
 
 double ensemble_output(const Ensemble *ensemble, const float *row) {

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef ARRAY(TreeNode) TreeNodes;
 
-// Nodes lie level by level, the root first.
+// The root comes first, and children after their parent.
 typedef struct {
     TreeNodes nodes;
     uint32_t depth;
@@ -46,6 +46,13 @@ static inline bool tree_is_leaf(const Tree *tree, uint32_t node) {
     return tree->nodes.items[node].left == node;
 }
 
+// What the sum of the leaves is divided by.
+static inline double ensemble_voters(const Ensemble *ensemble) {
+    return ensemble->kind == ENSEMBLE_VOTE && ensemble->trees.count ? (double)ensemble->trees.count : 1;
+}
+
+// Gives each inner node the sum of its children's covers.
+void tree_sum_covers(Tree *tree);
 // Adds each row's leaf value to its entry of `sums`.
 void tree_add_outputs(const Tree *tree, const float *rows, size_t count, uint32_t columns, double *sums);
 
