@@ -18,7 +18,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 # Without contraction, a score is the same on processors with and without fused multiply-add.
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${HTSCAN_WERROR}>:-Werror> -fopenmp
-                    -fno-math-errno -ffp-contract=off -fstack-protector-strong)
+                    -fno-math-errno -ffp-contract=off -fstack-protector-strong -ffunction-sections)
+add_link_options(LINKER:--gc-sections)
 include_directories(src include)
 if(HTSCAN_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
@@ -43,6 +44,8 @@ target_link_libraries(core PUBLIC ${HTSCAN_LIBRARIES})
 
 add_executable(htscan ${program_sources})
 target_link_libraries(htscan PRIVATE core $<$<BOOL:${HTSCAN_STATIC_PROGRAM}>:-static-pie>)
+# Until every detector has landed.
+target_link_options(htscan PRIVATE LINKER:-u,rtl_detect,-u,netlist_detect,-u,code2vec_detect,-u,seb_detect)
 
 if(HTSCAN_TESTS)
   include(cmake/Tests.cmake)

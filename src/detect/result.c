@@ -4,6 +4,33 @@ bool finding_is_suspect(const Finding *finding) {
     return finding->score >= SUSPECT_SCORE && !finding->is_dormant && !finding->waiver_reason;
 }
 
+const char *role_name(Role role) {
+    return role == ROLE_TRIGGER ? "trigger" : "payload";
+}
+
+const char *verdict_name(Verdict verdict) {
+    static const char *const NAMES[] = {"clean", "trojan", "incomplete"};
+    return NAMES[verdict];
+}
+
+// In the order of a finding's places.
+static bool ends_before(const Place *a, const Place *b) {
+    int order = COMPARE(a->role, b->role);
+    order = order ? order : strcmp(a->file, b->file);
+    return order ? order < 0 : a->last_line < b->first_line;
+}
+
+bool findings_share_places(const Finding *outer, const Finding *inner) {
+    size_t at = 0;
+    for (size_t i = 0; i < inner->place_count; i++) {
+        while (at < outer->place_count && ends_before(&outer->places[at], &inner->places[i]))
+            at++;
+        if (at == outer->place_count || ends_before(&inner->places[i], &outer->places[at]))
+            return false;
+    }
+    return inner->place_count > 0;
+}
+
 static int compare_places(const void *left, const void *right) {
     const Place *a = left;
     const Place *b = right;

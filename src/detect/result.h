@@ -79,9 +79,11 @@ typedef struct {
     const Attention *attention; // or NULL
     const Witness *witness;     // or NULL
 
-    const char *build;         // how the design was read, if not the usual way: "with DEBUG defined"
-    bool is_dormant;           // proven never to fire
-    const char *waiver_reason; // or NULL
+    // Set by the scan.
+    const struct Design *design; // the build that its locations and nodes belong to
+    const char *build;           // how the design was read, if not the usual way: "with DEBUG defined"
+    bool is_dormant;             // proven never to fire
+    const char *waiver_reason;   // or NULL
 } Finding;
 
 // A zeroed Result is empty. Detectors add their nearest candidates too, with scores below SUSPECT_SCORE.
@@ -95,6 +97,17 @@ typedef struct {
 
 // Whether it counts towards the verdict.
 bool finding_is_suspect(const Finding *finding);
+
+// Whether each place of `inner` overlaps one of `outer` that has the same role. False if it has none.
+bool findings_share_places(const Finding *outer, const Finding *inner);
+
+// The top half of the fingerprint.
+static inline uint32_t finding_id(const Finding *finding) {
+    return (uint32_t)(finding->fingerprint >> 32);
+}
+
+const char *role_name(Role role);
+const char *verdict_name(Verdict verdict);
 
 // Lines that a detector has gathered for one finding, in any order and with repeats.
 typedef struct {
