@@ -16,6 +16,7 @@ typedef struct {
     // These are made true in the upper half of the lanes, for all that read them.
     const Literal *forced;
     size_t forced_count;
+    bool is_replay; // only lanes 0 and LANE_COUNT / 2 will be read, which saves time on memories
 } SimulatorOptions;
 
 typedef struct Simulator Simulator;
@@ -52,6 +53,17 @@ static inline bool lanes_any(const Lanes *lanes) {
     for (int word = 0; word < LANE_WORDS; word++)
         any |= (*lanes)[word];
     return any != 0;
+}
+
+static inline uint32_t lanes_count(const Lanes *lanes) {
+    uint32_t count = 0;
+    for (int word = 0; word < LANE_WORDS; word++)
+        count += (uint32_t)__builtin_popcountll((*lanes)[word]);
+    return count;
+}
+
+static inline void lanes_load(Lanes *lanes, const Lanes *values, Literal literal) {
+    *lanes = values[literal_node(literal)] ^ -(uint64_t)literal_is_inverted(literal);
 }
 
 // 64 lanes of a literal.

@@ -92,6 +92,14 @@ static inline const Literal *logic_pins(const Logic *logic, PinRange range) {
     return logic->pins.items + range.first;
 }
 
+// All that a write port takes in.
+static inline PinRange logic_write_pins(const LogicWrite *write) {
+    return (PinRange){write->clock.first, write->mask.first + write->mask.count - write->clock.first};
+}
+
+// Whether any bit that the port reads is marked.
+bool logic_read_is_marked(const Logic *logic, const LogicRead *read, const bool *marks);
+
 // For a LOGIC_STATE node.
 static inline const LogicState *logic_state(const Logic *logic, uint32_t node) {
     return &logic->states.items[node - logic->first_state];

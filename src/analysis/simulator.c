@@ -1,0 +1,239 @@
+// Settling goes in steps, like the delta cycles of an event-driven simulator: evaluate the logic, then let
+// all states whose clock rose, whose latch is open or whose reset is active change together, and repeat.
+#include "analysis/lane_memory.h"
+#include "analysis/schedule.h"
+
+enum {
+    STEP_LIMIT = 512,       // more than any ripple counter needs
+    OSCILLATING_STEPS = 15, // once that was not enough; odd, so that a ring is seen to switch
+    MEMORY_PORT_WORK = 3000,
+    DOMAIN_WORK = 8,
+};
+
+typedef enum { FROM_LIVE, FROM_SAMPLE } DataSource;
+
+struct Simulator {
+    const Logic *logic;
+    Schedule schedule;
+    Lanes *values;
+    LaneMemory *memories;
+    IndexArray active; // the domains that act in this step
+    bool is_replay, has_started;
+    uint32_t step_limit;
+    uint64_t work;
+};
+
+Simulator *simulator_new(const Logic *logic, const Controls *controls, const SimulatorOptions *options) {
+    Simulator *simulator = NEW(Simulator, 1);
+    simulator->logic = logic;
+    simulator->is_replay = options && options->is_replay;
+    schedule_compile(&simulator->schedule, logic, controls, options ? options : &(SimulatorOptions){0});
+    simulator->values = memory_aligned(simulator->schedule.slot_count, sizeof(Lanes));
+    for (int word = LANE_WORDS / 2; word < LANE_WORDS; word++)
+        simulator->values[simulator->schedule.upper_half][word] = UINT64_MAX;
+    simulator->memories = NEW(LaneMemory, logic->memories.count + 1);
+    for (size_t index = 0; index < logic->memories.count; index++)
+        simulator->memories[index].shape = logic->memories.items[index];
+    simulator_restart(simulator);
+    return simulator;
+}
+
+void simulator_free(Simulator *simulator) {
+    for (size_t index = 0; index < simulator->logic->memories.count; index++)
+        lane_memory_clear(&simulator->memories[index]);
+    free(simulator->memories);
+    free(simulator->values);
+    array_free(&simulator->active);
+    schedule_free(&simulator->schedule);
+    free(simulator);
+}
+
+void simulator_restart(Simulator *simulator) {
+    const Logic *logic = simulator->logic;
+    for (uint32_t node = 1; node < logic->first_gate; node++)
+        lanes_fill(&simulator_leaves(simulator)[node],
+                   logic->nodes[node].kind == LOGIC_STATE && logic_state(logic, node)->initial);
+    for (size_t index = 0; index < logic->memories.count; index++)
+        lane_memory_clear(&simulator->memories[index]);
+    simulator->has_started = false;
+    simulator->step_limit = STEP_LIMIT;
+}
+
+Lanes *simulator_leaves(Simulator *simulator) {
+    return simulator->values + simulator->logic->node_count;
+}
+
+uint64_t simulator_work(const Simulator *simulator) {
+    return simulator->work;
+}
+
+static void run(Simulator *simulator, const Program *program, size_t first, size_t count) {
+    if (count)
+        program_run(program->items + first, count, simulator->values, NULL);
+    simulator->work += count;
+}
+
+static LaneBus bus(const Simulator *simulator, PinRange range, DataSource source) {
+    const Literal *pins =
+        source == FROM_SAMPLE ? simulator->logic->pins.items : simulator->schedule.live_pins;
+    return (LaneBus){pins + range.first, range.count};
+}
+
+static void keep_memory_lanes(Simulator *simulator, Lanes *lanes) {
+    if (simulator->is_replay)
+        *lanes &= (Lanes){1, 0, 0, 0, 1};
+    simulator->work += MEMORY_PORT_WORK;
+}
+
+static void read_memories(Simulator *simulator) {
+    const Schedule *schedule = &simulator->schedule;
+    bool changed = schedule->reads.count > 0;
+    for (uint32_t step = 0; changed && step < OSCILLATING_STEPS; step++) {
+        run(simulator, &schedule->addresses, 0, schedule->addresses.count);
+        changed = false;
+        for (size_t index = 0; index < schedule->reads.count; index++) {
+            const LogicRead *read = &simulator->logic->reads.items[schedule->reads.items[index]];
+            Lanes lanes = ~(Lanes){0};
+            keep_memory_lanes(simulator, &lanes);
+            changed |= lane_memory_read(&simulator->memories[read->memory], simulator->values, &lanes,
+                                        bus(simulator, read->address, FROM_LIVE),
+                                        bus(simulator, read->data, FROM_LIVE));
+        }
+        changed &= schedule->reads_feed_addresses;
+    }
+}
+
+static bool write_memories(Simulator *simulator, DataSource edge_source) {
+    const Schedule *schedule = &simulator->schedule;
+    bool changed = false;
+    for (size_t index = 0; index < schedule->writes.count; index++) {
+        const LogicWrite *write = &simulator->logic->writes.items[schedule->writes.items[index]];
+        Lanes lanes = simulator->values[schedule->domains.items[schedule->write_domains.items[index]].fires];
+        if (!lanes_any(&lanes))
+            continue;
+        keep_memory_lanes(simulator, &lanes);
+        DataSource source = write->is_clocked ? edge_source : FROM_LIVE;
+        changed |=
+            lane_memory_write(&simulator->memories[write->memory], simulator->values, &lanes,
+                              bus(simulator, write->address, source), bus(simulator, write->data, source),
+                              bus(simulator, write->mask, source));
+    }
+    return changed;
+}
+
+// Lists the domains that act now, and returns whether a clock edge is among the causes.
+static bool find_active(Simulator *simulator) {
+    Lanes *values = simulator->values;
+    bool has_edge = false;
+    simulator->active.count = 0;
+    for (uint32_t index = 0; index < simulator->schedule.domains.count; index++) {
+        const Domain *domain = &simulator->schedule.domains.items[index];
+        Lanes clock;
+        Lanes reset;
+        lanes_load(&clock, values, domain->clock);
+        lanes_load(&reset, values, domain->reset);
+        Lanes fires = clock & ~reset;
+        if (domain->has_edge) {
+            // A clock that starts high has not risen.
+            fires &= simulator->has_started ? ~values[domain->before] : ~clock;
+            values[domain->before] = clock;
+            has_edge |= lanes_any(&fires);
+        }
+        values[domain->fires] = fires;
+        fires |= reset;
+        if (lanes_any(&fires))
+            array_push(&simulator->active, index);
+    }
+    simulator->work += DOMAIN_WORK * simulator->schedule.domains.count;
+    simulator->has_started = true;
+    return has_edge;
+}
+
+static bool commit(Simulator *simulator, const Domain *domain) {
+    const Schedule *schedule = &simulator->schedule;
+    Lanes changed = {0};
+    for (uint32_t index = domain->first; index < domain->first + domain->count; index++) {
+        Lanes *stored = &simulator->values[schedule->store.items[index].target];
+        const Lanes *staged = &simulator->values[schedule->load.items[index].target];
+        changed |= *stored ^ *staged;
+        *stored = *staged;
+    }
+    simulator->work += domain->count;
+    return lanes_any(&changed);
+}
+
+static bool step(Simulator *simulator, DataSource source) {
+    const Schedule *schedule = &simulator->schedule;
+    if (schedule->reads_feed_control)
+        read_memories(simulator);
+    run(simulator, &schedule->control, 0, schedule->control.count);
+    if (find_active(simulator) && source == FROM_LIVE) {
+        if (!schedule->reads_feed_control)
+            read_memories(simulator);
+        run(simulator, &schedule->data, 0, schedule->data.count);
+    }
+    bool changed = write_memories(simulator, source);
+    for (size_t index = 0; index < simulator->active.count; index++) {
+        const Domain *domain = &schedule->domains.items[simulator->active.items[index]];
+        if (domain->has_edge && source == FROM_SAMPLE)
+            continue;
+        run(simulator, &schedule->load, domain->first, domain->count);
+        run(simulator, &schedule->clear, domain->first, domain->reset ? domain->count : 0);
+    }
+    for (size_t index = 0; index < simulator->active.count; index++) {
+        const Domain *domain = &schedule->domains.items[simulator->active.items[index]];
+        if (domain->has_edge && source == FROM_SAMPLE) {
+            run(simulator, &schedule->store, domain->first, domain->count);
+            changed = true;
+        } else {
+            changed |= commit(simulator, domain);
+        }
+    }
+    return changed;
+}
+
+static void settle(Simulator *simulator, DataSource first_source) {
+    for (uint32_t steps = 0; steps < simulator->step_limit; steps++)
+        if (!step(simulator, steps ? FROM_LIVE : first_source))
+            return;
+    simulator->step_limit = OSCILLATING_STEPS;
+}
+
+const Lanes *simulator_sample(Simulator *simulator, uint64_t *counts) {
+    settle(simulator, FROM_LIVE);
+    read_memories(simulator);
+    const Program *sample = &simulator->schedule.sample;
+    program_run(sample->items, sample->count, simulator->values, counts);
+    simulator->work += sample->count;
+    return simulator->values;
+}
+
+static void set_clocks(Simulator *simulator, bool level) {
+    for (size_t index = 0; index < simulator->schedule.clocks.count; index++)
+        lanes_fill(&simulator->values[simulator->schedule.clocks.items[index]], level);
+}
+
+void simulator_tick(Simulator *simulator) {
+    if (!simulator->schedule.clocks.count)
+        return;
+    set_clocks(simulator, true);
+    settle(simulator, simulator->schedule.clock_feeds_data ? FROM_LIVE : FROM_SAMPLE);
+    set_clocks(simulator, false);
+    settle(simulator, FROM_LIVE);
+}
+
+static void spread(Lanes *lanes, uint32_t lane) {
+    lanes_fill(lanes, lanes_get(lanes, lane));
+}
+
+void simulator_spread_lane(Simulator *simulator, uint32_t lane) {
+    const Schedule *schedule = &simulator->schedule;
+    for (uint32_t node = 1; node < simulator->logic->first_free; node++)
+        spread(&simulator_leaves(simulator)[node], lane);
+    for (size_t index = 0; index < schedule->store.count; index++)
+        spread(&simulator->values[schedule->store.items[index].target], lane);
+    for (size_t index = 0; index < schedule->domains.count; index++)
+        spread(&simulator->values[schedule->domains.items[index].before], lane);
+    for (size_t index = 0; index < simulator->logic->memories.count; index++)
+        lane_memory_spread(&simulator->memories[index], lane);
+}
