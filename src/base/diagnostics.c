@@ -39,6 +39,16 @@ void diagnostics_add_unread(Diagnostics *diagnostics, Unread unread) {
                 kept(diagnostics, unread.file), kept(diagnostics, unread.remedy)});
 }
 
+void diagnostics_absorb(Diagnostics *diagnostics, Diagnostics *other) {
+    for (size_t i = 0; i < other->list.count; i++) {
+        Diagnostic item = other->list.items[i];
+        diagnose(diagnostics, item.severity, item.code, item.location, "%s", item.message);
+    }
+    for (size_t i = 0; i < other->unread.count; i++)
+        diagnostics_add_unread(diagnostics, other->unread.items[i]);
+    diagnostics_free(other);
+}
+
 void diagnostics_free(Diagnostics *diagnostics) {
     arena_free(&diagnostics->arena);
     array_free(&diagnostics->list);

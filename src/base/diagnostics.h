@@ -39,6 +39,8 @@ __attribute__((format(printf, 5, 0))) void vdiagnose(Diagnostics *diagnostics, S
                                                      va_list arguments);
 // Copies the strings.
 void diagnostics_add_unread(Diagnostics *diagnostics, Unread unread);
+// Adds all that `other` holds, and releases it.
+void diagnostics_absorb(Diagnostics *diagnostics, Diagnostics *other);
 void diagnostics_free(Diagnostics *diagnostics);
 
 static inline bool diagnostics_failed(const Diagnostics *diagnostics) {

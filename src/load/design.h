@@ -50,7 +50,7 @@ typedef struct Hierarchy Hierarchy; // elab/hierarchy.h
 typedef struct Loader Loader;
 
 // Errors, warnings and what was not read are in workspace.diagnostics.
-typedef struct {
+typedef struct Design {
     Workspace workspace;
     Syntax syntax;              // empty for .bench and BLIF
     const Hierarchy *hierarchy; // NULL for .bench and BLIF, and at LOAD_SYNTAX
@@ -74,9 +74,9 @@ static inline bool design_failed(const Design *design) {
 
 // A delivery can hold logic that the usual build leaves out: inactive `ifdef branches, translate_off
 // regions, second definitions, spare tops. This loads builds that between them take in that logic, and hands
-// each to `visit`; it is freed afterwards, so copy what you keep. What no build covers is added to the
+// each to `visit`; which returns whether to keep it as long as `design`. What no build covers is added to the
 // unread of `design`, which therefore may be called clean only after this. Most designs have no other build.
-typedef void BuildVisitor(void *context, Design *build);
+typedef bool BuildVisitor(void *context, Design *build);
 void design_visit_other_builds(Design *design, BuildVisitor *visit, void *context);
 
 // Takes the input option at words[0], with its value from words[1] if need be, or else a path. The command

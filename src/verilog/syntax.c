@@ -71,12 +71,15 @@ const char *syntax_operator_text(Operator operation) {
     return TEXTS[operation];
 }
 
+void flat_body_free(FlatBody *body) {
+    array_free(&body->cells);
+    array_free(&body->pins);
+    array_free(&body->wires);
+}
+
 void syntax_free(Syntax *syntax) {
-    for (size_t i = 0; i < syntax->flat_bodies.count; i++) {
-        array_free(&syntax->flat_bodies.items[i].cells);
-        array_free(&syntax->flat_bodies.items[i].pins);
-        array_free(&syntax->flat_bodies.items[i].wires);
-    }
+    for (size_t i = 0; i < syntax->flat_bodies.count; i++)
+        flat_body_free(&syntax->flat_bodies.items[i]);
     array_free(&syntax->flat_bodies);
     array_free(&syntax->items);
     map_free(&syntax->definitions);

@@ -106,7 +106,7 @@ typedef enum {
     SYNTAX_BREAK,
     SYNTAX_CONTINUE,
     SYNTAX_DISABLE, // name: the block or task
-    // tag TimingKind  [0] body  [1..] EVENTs for TIMING_EVENTS, the expression for a delay or `wait`
+    // tag TimingKind  [0] body  [1..] EVENTs for TIMING_EVENTS, or the condition of a `wait`
     SYNTAX_TIMED,
     SYNTAX_EVENT, // tag Edge  [0] expression  [1] `iff` condition?
     // A call of a task or function stands as a statement by itself: CALL or SYSTEM_CALL, which is an item too
@@ -348,6 +348,7 @@ const SyntaxNode *syntax_cell_instance(Arena *arena, Names *names, const FlatBod
                                        const FlatCell *cell);
 // As it is written, such as "<<".
 const char *syntax_operator_text(Operator operation);
+void flat_body_free(FlatBody *body);
 void syntax_free(Syntax *syntax);
 
 enum { MODULE_IMPORTS, MODULE_PARAMETERS, MODULE_PORTS, MODULE_ITEMS };

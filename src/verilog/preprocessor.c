@@ -1,0 +1,464 @@
+// Directives are obeyed as the lexer meets them, so there is never a preprocessed copy of a file.
+#include "verilog/preprocessor.h"
+
+#include "verilog/expansion.h"
+
+enum { TOKENS_PER_READ = 256 };
+
+static void report(Preprocessor *preprocessor, Location location, const char *message) {
+    workspace_error(preprocessor->workspace, "syntax", location, "%s", message);
+}
+
+static bool is_reading(const Preprocessor *preprocessor) {
+    return !preprocessor->is_inactive && !preprocessor->is_translate_off;
+}
+
+// ---- Code that is left out ----
+
+// Within a macro's text a region is known by the definition, whichever call brought it in.
+static uint64_t region_key(Preprocessor *preprocessor, Location location) {
+    const Sources *sources = &preprocessor->workspace->sources;
+    const Source *source = sources_find(sources, location);
+    if (!source->is_expansion)
+        return hash_mix(hash_string(source->name), location - source->start) | 1;
+    uint64_t place = 0;
+    for (const char *at = source->text + (location - source->start); at > source->text; at--)
+        place += at[-1] == '`';
+    return hash_mix(hash_string(source->name), place) | 1;
+}
+
+static void note_omitted_code(Preprocessor *preprocessor) {
+    Omission *omission = preprocessor->is_inactive ? &preprocessor->omission : &preprocessor->translate_off;
+    if (omission->key)
+        array_push(&preprocessor->omissions, *omission);
+    omission->key = 0;
+}
+
+static void start_translate_off(Preprocessor *preprocessor, Location location) {
+    if (!is_reading(preprocessor))
+        return;
+    uint64_t key = region_key(preprocessor, location);
+    preprocessor->is_translate_off = map_get(&preprocessor->settings, NO_NAME) != true;
+    if (preprocessor->is_translate_off)
+        preprocessor->translate_off = (Omission){key, location, {{NO_NAME, true}}, 1};
+    else
+        array_push(&preprocessor->read_regions, key);
+}
+
+static void skip_encrypted(Preprocessor *preprocessor, Location location, const char *closing) {
+    Cursor *cursor = expansion_cursor(preprocessor);
+    const char *found = memmem(cursor->at, (size_t)(cursor->end - cursor->at), closing, strlen(closing));
+    cursor->at = found ? scan_line(found, cursor->end) : cursor->end;
+    diagnostics_add_unread(&preprocessor->workspace->diagnostics,
+                           (Unread){.kind = "encrypted", .name = "protected region", .location = location});
+}
+
+// ---- Conditionals ----
+
+static Name read_macro_name(Preprocessor *preprocessor, const Token *directive) {
+    Token token;
+    lexer_next(&preprocessor->lexer, expansion_cursor(preprocessor), &token);
+    if (token.kind == TOKEN_IDENTIFIER || token.kind >= TOKEN_MODULE)
+        return token.name;
+    if (!preprocessor->is_inactive)
+        report(preprocessor, directive->span.begin, "expected the name of a macro after this directive");
+    return directive->name;
+}
+
+static bool is_defined(const Preprocessor *preprocessor, Name name) {
+    uint32_t setting = map_get(&preprocessor->settings, name);
+    return setting == MAP_ABSENT ? macros_find(&preprocessor->macros, name) != NULL : setting;
+}
+
+// `condition` is what the branch asks for; that of an `else has no macro.
+static void start_branch(Preprocessor *preprocessor, Location location, Setting condition) {
+    Conditional *conditional = &array_last(&preprocessor->conditionals);
+    if (!conditional->is_outer_active)
+        return;
+    bool holds = !condition.macro || is_defined(preprocessor, condition.macro) == condition.is_defined;
+    Omission omission = {.key = region_key(preprocessor, location), .location = location};
+    if (conditional->is_taken)
+        omission.settings[omission.setting_count++] = conditional->against_taken;
+    if (!holds)
+        omission.settings[omission.setting_count++] = condition;
+    preprocessor->omission = omission;
+    preprocessor->is_inactive = omission.setting_count > 0;
+    if (preprocessor->is_inactive)
+        return;
+    conditional->is_taken = true;
+    conditional->against_taken = (Setting){condition.macro, !condition.is_defined};
+    array_push(&preprocessor->read_regions, omission.key);
+}
+
+static void open_conditional(Preprocessor *preprocessor, const Token *directive, bool wanted) {
+    Name name = read_macro_name(preprocessor, directive);
+    array_push(&preprocessor->conditionals,
+               {.location = directive->span.begin, .is_outer_active = !preprocessor->is_inactive});
+    start_branch(preprocessor, directive->span.begin, (Setting){name, wanted});
+}
+
+static void obey_ifdef(Preprocessor *preprocessor, const Token *directive) {
+    open_conditional(preprocessor, directive, true);
+}
+
+static void obey_ifndef(Preprocessor *preprocessor, const Token *directive) {
+    open_conditional(preprocessor, directive, false);
+}
+
+static void continue_conditional(Preprocessor *preprocessor, const Token *directive, Name name) {
+    if (!preprocessor->conditionals.count || array_last(&preprocessor->conditionals).has_else) {
+        report(preprocessor, directive->span.begin, "this branch has no `ifdef, or follows its `else");
+        return;
+    }
+    array_last(&preprocessor->conditionals).has_else = !name;
+    start_branch(preprocessor, directive->span.begin, (Setting){name, true});
+}
+
+static void obey_elsif(Preprocessor *preprocessor, const Token *directive) {
+    continue_conditional(preprocessor, directive, read_macro_name(preprocessor, directive));
+}
+
+static void obey_else(Preprocessor *preprocessor, const Token *directive) {
+    continue_conditional(preprocessor, directive, NO_NAME);
+}
+
+static void obey_endif(Preprocessor *preprocessor, const Token *directive) {
+    if (preprocessor->conditionals.count)
+        preprocessor->is_inactive = !array_pop(&preprocessor->conditionals).is_outer_active;
+    else
+        report(preprocessor, directive->span.begin, "this `endif has no `ifdef");
+}
+
+// ---- Other directives ----
+
+static void obey_define(Preprocessor *preprocessor, const Token *directive) {
+    Macro macro;
+    bool is_valid = macro_read_definition(&preprocessor->macros, &preprocessor->workspace->names,
+                                          expansion_cursor(preprocessor), &macro);
+    if (!preprocessor->is_inactive && is_valid)
+        macros_define(&preprocessor->macros, macro);
+    else if (!preprocessor->is_inactive)
+        report(preprocessor, directive->span.begin, "expected a name, and parameters if any, after `define");
+    else if (is_valid && macro.body.length) // one without text matters only to branches, which are noted
+        note_omitted_code(preprocessor);
+}
+
+static void obey_undef(Preprocessor *preprocessor, const Token *directive) {
+    Name name = read_macro_name(preprocessor, directive);
+    if (!preprocessor->is_inactive)
+        macros_undefine(&preprocessor->macros, name);
+}
+
+static void obey_undefineall(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    Macros *macros = &preprocessor->macros;
+    for (size_t i = preprocessor->first_live_macro, count = macros->history.count; i < count; i++)
+        if (macros->history.items[i].location) // those of the command line stay
+            macros_undefine(macros, macros->history.items[i].name);
+    preprocessor->first_live_macro = macros->history.count;
+}
+
+static void skip_line(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    Cursor *cursor = expansion_cursor(preprocessor);
+    cursor->at = scan_line(cursor->at, cursor->end);
+}
+
+// Code may follow on the same line, so no more than the values is taken.
+static void skip_timescale(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    Cursor *cursor = expansion_cursor(preprocessor);
+    for (bool has_more = true; has_more;) {
+        const char *at = scan_blanks(cursor->at);
+        at = *at == '`' ? scan_word(at + 1) : scan_word(scan_blanks(scan_class(at, CHARACTER_DIGIT)));
+        at = scan_blanks(at);
+        has_more = at[0] == '/' && at[1] != '/' && at[1] != '*';
+        cursor->at = at + has_more;
+    }
+}
+
+static const char *read_value(Preprocessor *preprocessor) {
+    Token token;
+    lexer_next(&preprocessor->lexer, expansion_cursor(preprocessor), &token);
+    return names_text(&preprocessor->workspace->names, token.name);
+}
+
+static void skip_value(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    read_value(preprocessor);
+}
+
+static void obey_default_nettype(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    preprocessor->module_flags &= (uint16_t)~SYNTAX_NO_IMPLICIT_NETS;
+    if (strcmp(read_value(preprocessor), "none") == 0)
+        preprocessor->module_flags |= SYNTAX_NO_IMPLICIT_NETS;
+}
+
+static void obey_celldefine(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    preprocessor->module_flags |= SYNTAX_CELL_DEFINE;
+}
+
+static void obey_endcelldefine(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    preprocessor->module_flags &= (uint16_t)~SYNTAX_CELL_DEFINE;
+}
+
+static void obey_resetall(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    preprocessor->module_flags = 0;
+}
+
+static void obey_begin_keywords(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    array_push(&preprocessor->outer_dialects, preprocessor->lexer.is_plain_verilog);
+    preprocessor->lexer.is_plain_verilog = string_starts_with(read_value(preprocessor), "1364");
+}
+
+static void obey_end_keywords(Preprocessor *preprocessor, const Token *directive) {
+    (void)directive;
+    if (preprocessor->outer_dialects.count)
+        preprocessor->lexer.is_plain_verilog = array_pop(&preprocessor->outer_dialects);
+}
+
+static void obey_pragma(Preprocessor *preprocessor, const Token *directive) {
+    Cursor *cursor = expansion_cursor(preprocessor);
+    const char *line = cursor->at;
+    skip_line(preprocessor, directive);
+    size_t length = (size_t)(cursor->at - line);
+    if (memmem(line, length, "begin_protected", strlen("begin_protected")) ||
+        memmem(line, length, "data_block", strlen("data_block")))
+        skip_encrypted(preprocessor, directive->span.begin, "end_protected");
+}
+
+static void obey_protected(Preprocessor *preprocessor, const Token *directive) {
+    skip_encrypted(preprocessor, directive->span.begin, "`endprotected");
+}
+
+static void obey_include(Preprocessor *preprocessor, const Token *directive) {
+    if (preprocessor->is_inactive)
+        note_omitted_code(preprocessor);
+    else
+        expansion_include(preprocessor, directive);
+}
+
+typedef struct {
+    const char *name;
+    void (*obey)(Preprocessor *preprocessor, const Token *directive); // NULL if it changes nothing here
+    bool counts_when_inactive;
+} Directive;
+
+// In alphabetical order.
+static const Directive DIRECTIVES[] = {
+    {"accelerate", NULL, false},
+    {"autoexpand_vectornets", NULL, false},
+    {"begin_keywords", obey_begin_keywords, false},
+    {"celldefine", obey_celldefine, false},
+    {"default_decay_time", skip_value, true},
+    {"default_nettype", obey_default_nettype, false},
+    {"default_trireg_strength", skip_value, true},
+    {"define", obey_define, true},
+    {"delay_mode_distributed", NULL, false},
+    {"delay_mode_path", NULL, false},
+    {"delay_mode_unit", NULL, false},
+    {"delay_mode_zero", NULL, false},
+    {"disable_portfaults", NULL, false},
+    {"else", obey_else, true},
+    {"elsif", obey_elsif, true},
+    {"enable_portfaults", NULL, false},
+    {"end_keywords", obey_end_keywords, false},
+    {"endcelldefine", obey_endcelldefine, false},
+    {"endif", obey_endif, true},
+    {"endprotect", NULL, false},
+    {"expand_vectornets", NULL, false},
+    {"ifdef", obey_ifdef, true},
+    {"ifndef", obey_ifndef, true},
+    {"include", obey_include, true},
+    {"line", skip_line, true},
+    {"noaccelerate", NULL, false},
+    {"noexpand_vectornets", NULL, false},
+    {"nosuppress_faults", NULL, false},
+    {"nounconnected_drive", NULL, false},
+    {"pragma", obey_pragma, true},
+    {"protect", NULL, false},
+    {"protected", obey_protected, true},
+    {"protected128", obey_protected, true},
+    {"resetall", obey_resetall, false},
+    {"suppress_faults", NULL, false},
+    {"timescale", skip_timescale, true},
+    {"unconnected_drive", skip_value, true},
+    {"undef", obey_undef, true},
+    {"undefineall", obey_undefineall, false},
+    {"uselib", skip_line, true},
+};
+
+static int compare_with_directive(const void *name, const void *directive) {
+    return strcmp(name, ((const Directive *)directive)->name);
+}
+
+static void obey(Preprocessor *preprocessor, const Token *token) {
+    const char *name = names_text(&preprocessor->workspace->names, token->name);
+    const Directive *directive = *name < 'a' ? NULL
+                                             : bsearch(name, DIRECTIVES, COUNT_OF(DIRECTIVES),
+                                                       sizeof(Directive), compare_with_directive);
+    if (!directive && is_reading(preprocessor))
+        expansion_call_macro(preprocessor, token);
+    else if (!directive)
+        note_omitted_code(preprocessor);
+    else if (directive->obey && (directive->counts_when_inactive || !preprocessor->is_inactive))
+        directive->obey(preprocessor, token);
+}
+
+// ---- Tokens ----
+
+static void report_invalid(Preprocessor *preprocessor, const Token *token) {
+    static const char *const MESSAGES[] = {[STRAY_CHARACTER] = "this character has no meaning in Verilog",
+                                           [OPEN_COMMENT] = "this comment never ends",
+                                           [OPEN_STRING] = "this string does not end on its line"};
+    report(preprocessor, token->span.begin, MESSAGES[token->tag]);
+    // A file of other bytes would otherwise give an error for each.
+    Cursor *cursor = expansion_cursor(preprocessor);
+    while (cursor->at < cursor->end && (*cursor->at < '\t' || (uint8_t)*cursor->at > '~'))
+        cursor->at++;
+}
+
+static void end_file(Preprocessor *preprocessor) {
+    if (preprocessor->conditionals.count)
+        report(preprocessor, array_last(&preprocessor->conditionals).location, "this `ifdef has no `endif");
+    preprocessor->conditionals.count = 0;
+}
+
+// Deals with a token that the parser may not see as it is. True if it is to be passed on.
+static bool handle(Preprocessor *preprocessor, Token *token) {
+    switch (token->kind) {
+    case TOKEN_END:
+        if (preprocessor->frames.count > 1) {
+            preprocessor->frames.count--;
+            return false;
+        }
+        end_file(preprocessor);
+        return true;
+    case TOKEN_DIRECTIVE:
+        obey(preprocessor, token);
+        return false;
+    case TOKEN_TRANSLATE_OFF:
+        start_translate_off(preprocessor, token->span.begin);
+        return false;
+    case TOKEN_TRANSLATE_ON:
+        preprocessor->is_translate_off &= preprocessor->is_inactive;
+        return false;
+    case TOKEN_ENCRYPTED:
+        skip_encrypted(preprocessor, token->span.begin, "end_protected");
+        return false;
+    default:
+        break;
+    }
+    if (!is_reading(preprocessor)) {
+        note_omitted_code(preprocessor);
+        preprocessor->lexer.expects_digits = false;
+        return false;
+    }
+    if (token->kind == TOKEN_MACRO_QUOTE)
+        expansion_stringify(preprocessor, token);
+    if (token->kind == TOKEN_INVALID)
+        report_invalid(preprocessor, token);
+    return token->kind != TOKEN_INVALID;
+}
+
+static inline void next_token(Preprocessor *preprocessor, Token *token) {
+    for (;;) {
+        lexer_next(&preprocessor->lexer, expansion_cursor(preprocessor), token);
+        bool is_plain =
+            token->kind != TOKEN_END && (token->kind < TOKEN_DIRECTIVE || token->kind > TOKEN_INVALID);
+        if ((is_plain && is_reading(preprocessor)) || handle(preprocessor, token))
+            break;
+        if (preprocessor->is_stopped ||
+            preprocessor->workspace->diagnostics.counts[SEVERITY_ERROR] > MOST_ERRORS) {
+            preprocessor->is_stopped = true;
+            token->kind = TOKEN_END;
+            break;
+        }
+    }
+    token->module_flags = preprocessor->module_flags;
+}
+
+static bool is_star(const Token *token) {
+    return token->kind == TOKEN_OPERATOR && token->tag == OPERATOR_MULTIPLY;
+}
+
+// Drops (* ... *), but @(*) is three tokens.
+static void skip_attribute(Preprocessor *preprocessor, Token opening, TokenArray *tokens) {
+    Token token;
+    next_token(preprocessor, &token);
+    if (token.kind == TOKEN_CLOSE_PAREN) {
+        Location star = opening.span.begin + 1;
+        array_push(tokens, {.kind = TOKEN_OPEN_PAREN, .span = {opening.span.begin, star}});
+        array_push(tokens, {.kind = TOKEN_OPERATOR, .tag = OPERATOR_MULTIPLY, .span = {star, star + 1}});
+        array_push(tokens, token);
+        return;
+    }
+    for (bool follows_star = false; !follows_star || token.kind != TOKEN_CLOSE_PAREN;) {
+        if (token.kind == TOKEN_END || token.kind == TOKEN_SEMICOLON) {
+            report(preprocessor, opening.span.begin, "this attribute never ends");
+            return;
+        }
+        follows_star = is_star(&token);
+        next_token(preprocessor, &token);
+    }
+}
+
+void preprocessor_read(Preprocessor *preprocessor, TokenArray *tokens) {
+    for (size_t wanted = tokens->count + TOKENS_PER_READ; tokens->count < wanted;) {
+        array_reserve(tokens, wanted);
+        Token *token = &tokens->items[tokens->count];
+        if (preprocessor->is_stopped)
+            *token = (Token){.kind = TOKEN_END};
+        else
+            next_token(preprocessor, token);
+        if (token->kind == TOKEN_OPEN_ATTRIBUTE) {
+            skip_attribute(preprocessor, *token, tokens);
+            continue;
+        }
+        tokens->count++;
+        if (token->kind == TOKEN_END)
+            return;
+    }
+}
+
+void preprocessor_start(Preprocessor *preprocessor, const Source *file) {
+    preprocessor->frames.count = preprocessor->conditionals.count = preprocessor->outer_dialects.count = 0;
+    array_push(&preprocessor->frames, {.cursor = cursor_start(file)});
+    preprocessor->is_inactive = preprocessor->is_translate_off = preprocessor->lexer.expects_digits = false;
+    preprocessor->module_flags = 0; // so that the order of files does not matter
+    preprocessor->first_live_macro = 0;
+    preprocessor->file_bytes += file->length;
+}
+
+bool preprocessor_define(Preprocessor *preprocessor, const char *definition) {
+    const char *end = scan_word(definition);
+    if (end == definition || (*end && *end != '='))
+        return false;
+    const char *value = *end ? end + 1 : "1";
+    Macros *macros = &preprocessor->macros;
+    Name name = names_intern(&preprocessor->workspace->names, definition, (size_t)(end - definition));
+    macros_define(
+        macros,
+        (Macro){.name = name, .body = {arena_string(&macros->arena, value, strlen(value)), strlen(value)}});
+    return true;
+}
+
+void preprocessor_free(Preprocessor *preprocessor) {
+    map_free(&preprocessor->settings);
+    array_free(&preprocessor->omissions);
+    array_free(&preprocessor->read_regions);
+    macros_free(&preprocessor->macros);
+    array_free(&preprocessor->frames);
+    array_free(&preprocessor->conditionals);
+    array_free(&preprocessor->outer_dialects);
+    map_free(&preprocessor->included_texts);
+    array_free(&preprocessor->arguments.text);
+    array_free(&preprocessor->arguments.ends);
+    array_free(&preprocessor->expansion);
+    lexer_free(&preprocessor->lexer);
+}

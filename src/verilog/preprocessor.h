@@ -1,0 +1,70 @@
+// Turns a file into the tokens that synthesis would see, and notes the code that it leaves out.
+#pragma once
+
+#include "verilog/macro.h"
+
+// Past this many errors a file is taken not to be Verilog, and reading stops.
+enum { MOST_ERRORS = 50 };
+
+// Makes every `ifdef of a macro go one way, whatever is defined. With NO_NAME for the macro and
+// `is_defined`, translate_off regions are read.
+typedef struct {
+    Name macro;
+    bool is_defined;
+} Setting;
+
+// An `ifdef branch or translate_off region with code in it, which was left out.
+typedef struct {
+    uint64_t key; // the same in each build of a design
+    Location location;
+    Setting settings[2]; // that would take it in
+    uint32_t setting_count;
+} Omission;
+
+// The file of an `include, or NULL after saying why not.
+typedef const Source *IncludeOpener(void *context, const char *name, Span directive);
+
+typedef struct {
+    Cursor cursor;
+    uint32_t include_depth, macro_depth;
+} Frame;
+
+typedef struct {
+    Location location;
+    bool is_outer_active, is_taken, has_else;
+    Setting against_taken; // what would pass over the branch that was taken
+} Conditional;
+
+// Zeroed, but for the first group of fields and `lexer.names`. Macros carry over from file to file.
+typedef struct {
+    Workspace *workspace;
+    IncludeOpener *open_include;
+    void *include_context;
+    Map settings; // Name -> is_defined
+
+    ARRAY(Omission) omissions;
+    WordArray read_regions; // the keys of the branches and regions that were taken in
+    uint64_t expansion_bytes, file_bytes;
+    bool is_stopped; // by a limit, or by too many errors
+
+    Macros macros;
+    size_t first_live_macro; // in the history; `undefineall has dealt with those before it
+    uint16_t module_flags;
+    ARRAY(Frame) frames;
+    ARRAY(Conditional) conditionals;
+    bool is_inactive, is_translate_off;
+    Omission omission; // the region being passed over, until code is met in it; else its key is 0
+    Omission translate_off;
+    ARRAY(bool) outer_dialects; // for `end_keywords
+    Map included_texts;
+    MacroArguments arguments;
+    Text expansion;
+    Lexer lexer;
+} Preprocessor;
+
+// As -D does: NAME or NAME=VALUE. False if it is malformed.
+bool preprocessor_define(Preprocessor *preprocessor, const char *definition);
+void preprocessor_start(Preprocessor *preprocessor, const Source *file);
+// Appends one token or more. The last of a file is TOKEN_END, which then repeats.
+void preprocessor_read(Preprocessor *preprocessor, TokenArray *tokens);
+void preprocessor_free(Preprocessor *preprocessor);
