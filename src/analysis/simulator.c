@@ -237,3 +237,14 @@ void simulator_spread_lane(Simulator *simulator, uint32_t lane) {
     for (size_t index = 0; index < simulator->logic->memories.count; index++)
         lane_memory_spread(&simulator->memories[index], lane);
 }
+
+void lane_append_hex(Text *text, const Lanes *values, const Literal *bits, uint32_t width, uint32_t lane) {
+    unsigned digit = 0;
+    for (uint32_t bit = width; bit-- > 0;) {
+        digit = 2 * digit + literal_in_lane(values, bits[bit], lane);
+        if (bit % 4 == 0) {
+            array_push(text, "0123456789abcdef"[digit]);
+            digit = 0;
+        }
+    }
+}

@@ -40,6 +40,9 @@ void simulator_spread_lane(Simulator *simulator, uint32_t lane);
 // Node evaluations so far, or their equivalent; one takes a nanosecond or two.
 uint64_t simulator_work(const Simulator *simulator);
 
+// One lane's value of a word of literals, with a digit for every four bits.
+void lane_append_hex(Text *text, const Lanes *values, const Literal *bits, uint32_t width, uint32_t lane);
+
 static inline bool lanes_get(const Lanes *lanes, uint32_t lane) {
     return (*lanes)[lane / 64] >> (lane % 64) & 1;
 }
