@@ -25,7 +25,7 @@ const CellBinding *cell_library_whole(CellLibrary *library, Name type);
 // and for the two-way `tran` switches.
 const CellBinding *cell_library_primitive(CellLibrary *library, Name keyword, size_t count);
 
-// The text of a row, such as "0 (01) ? : ? : 1", without its semicolon.
+// A row in lower case, without blanks or semicolon: "0(01)?:?:1".
 typedef struct {
     const char *text;
     Location location;

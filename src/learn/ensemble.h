@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "learn/calibration.h"
 
-enum { TREE_DEPTH_LIMIT = 32, ENSEMBLE_COLUMN_LIMIT = 4096 };
+enum { TREE_DEPTH_LIMIT = 32 };
 
 // A row goes to `left`, or to left + 1 if its feature exceeds the threshold. A leaf is its own `left` and has
 // an infinite threshold, so that walking a tree needs no branch.
