@@ -43,9 +43,9 @@ add_library(core STATIC ${library_sources} ${embedded_source})
 target_link_libraries(core PUBLIC ${HTSCAN_LIBRARIES})
 
 add_executable(htscan ${program_sources})
-target_link_libraries(htscan PRIVATE core $<$<BOOL:${HTSCAN_STATIC_PROGRAM}>:-static-pie>)
+target_link_libraries(htscan PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,core> $<$<BOOL:${HTSCAN_STATIC_PROGRAM}>:-static-pie>)
 # Until every detector has landed.
-target_link_options(htscan PRIVATE LINKER:-u,rtl_detect,-u,netlist_detect,-u,code2vec_detect,-u,seb_detect)
+target_link_options(htscan PRIVATE LINKER:--warn-unresolved-symbols)
 
 if(HTSCAN_TESTS)
   include(cmake/Tests.cmake)

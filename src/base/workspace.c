@@ -70,6 +70,16 @@ const Source *workspace_add_text(Workspace *workspace, const char *path, const c
     return add_contents(workspace, path, &contents, (Span){0});
 }
 
+const char *workspace_first_error(Workspace *workspace) {
+    const Diagnostic *error = workspace->diagnostics.list.items;
+    while (error->severity != SEVERITY_ERROR)
+        error++;
+    Position position = sources_position(&workspace->sources, error->location);
+    if (!position.file)
+        return error->message;
+    return arena_format(&workspace->arena, "%s:%u: %s", position.file->name, position.line, error->message);
+}
+
 void workspace_free(Workspace *workspace) {
     arena_free(&workspace->arena);
     names_free(&workspace->names);

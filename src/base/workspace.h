@@ -28,4 +28,7 @@ const Source *workspace_read(Workspace *workspace, const char *path, Span includ
 // The same for text that is already in memory. Copies it.
 const Source *workspace_add_text(Workspace *workspace, const char *path, const char *bytes, size_t length);
 
+// "file:line: message", in the workspace's arena. There is an error.
+const char *workspace_first_error(Workspace *workspace);
+
 void workspace_free(Workspace *workspace);

@@ -34,10 +34,10 @@ LoadOptions input_load_options(Arguments *arguments) {
         Argument given = arguments->given.items[i];
         if (!is_input_option(given.option))
             continue;
-        const char *words[] = {split_words(arena, given.option->names, ' ').items[0], given.value};
-        if (words[0][0] == '+')
-            words[0] = arena_format(arena, "%s%s", words[0], given.value);
-        load_options_take(&options, arena, words, COUNT_OF(words));
+        StringArray words = {0};
+        argument_append_words(&words, arena, given);
+        load_options_take(&options, arena, words.items, words.count);
+        array_free(&words);
     }
     return options;
 }

@@ -237,3 +237,15 @@ StringArray option_list(Arguments *arguments, const char *name) {
             array_push(&values, arguments->given.items[i].value);
     return moved_to_arena(&arguments->arena, &values);
 }
+
+void argument_append_words(StringArray *words, Arena *arena, Argument argument) {
+    const char *name = argument.option ? split_words(arena, argument.option->names, ' ').items[0] : NULL;
+    if (name && name[0] == '+') {
+        array_push(words, arena_format(arena, "%s%s", name, argument.value));
+        return;
+    }
+    if (name)
+        array_push(words, name);
+    if (!name || argument.option->kind != OPTION_FLAG)
+        array_push(words, argument.value);
+}

@@ -56,6 +56,9 @@ double option_real(Arguments *arguments, const char *name);
 // Lives in the arena: do not free it or add to it.
 StringArray option_list(Arguments *arguments, const char *name);
 
+// Appends the argument as it could be typed, by its option's first spelling.
+void argument_append_words(StringArray *words, Arena *arena, Argument argument);
+
 bool option_has_name(const Option *option, const char *name);
 // The parts of `text` between separators, in the arena like option_list().
 StringArray split_words(Arena *arena, const char *text, char separator);

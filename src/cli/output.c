@@ -138,3 +138,15 @@ Status output_json(Arguments *arguments, json_t *value) {
     json_finish(&text, value, JSON_INDENT(2));
     return output_text(arguments, &text);
 }
+
+Status output_figures(const char *folder, Figures *figures) {
+    int error = file_make_folder(folder);
+    Status status =
+        error ? fail("cannot make the folder %s: %s", folder, file_error_text(error)) : STATUS_DONE;
+    for (size_t i = 0; i < figures->list.count && status == STATUS_DONE; i++) {
+        Figure *figure = &figures->list.items[i];
+        status = output_file(arena_format(&figures->arena, "%s/%s.svg", folder, figure->name), &figure->svg);
+    }
+    figures_free(figures);
+    return status;
+}

@@ -5,12 +5,15 @@
 
 #include "cli/command.h"
 #include "report/json_values.h"
+#include "report/plots.h"
 
 // These write and release their argument. They return STATUS_DONE, or STATUS_ERROR after saying why.
 Status output_text(Arguments *arguments, Text *text); // to -o if it is given
 Status output_json(Arguments *arguments, json_t *value);
 Status output_file(const char *path, Text *text);
 Status output_standard(Text *text);
+// Each as NAME.svg in the folder, which is made if need be.
+Status output_figures(const char *folder, Figures *figures);
 
 // Whether output_text() may hold colour codes.
 bool output_has_color(Arguments *arguments);

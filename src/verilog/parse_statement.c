@@ -236,7 +236,7 @@ static void push_events(Parser *parser) {
             expect(parser, TOKEN_CLOSE_PAREN);
             continue;
         }
-        Edge edge = at(parser, TOKEN_EDGE) ? advance(parser).tag : EDGE_NONE;
+        SyntaxEdge edge = at(parser, TOKEN_EDGE) ? advance(parser).tag : EDGE_NONE;
         push(parser, parse_expression(parser));
         push(parser, accept(parser, TOKEN_IFF) ? parse_expression(parser) : NULL);
         push(parser, with(close_node(parser, opening, SYNTAX_EVENT, NO_NAME), edge, 0));

@@ -108,7 +108,7 @@ typedef enum {
     SYNTAX_DISABLE, // name: the block or task
     // tag TimingKind  [0] body  [1..] EVENTs for TIMING_EVENTS, or the condition of a `wait`
     SYNTAX_TIMED,
-    SYNTAX_EVENT, // tag Edge  [0] expression  [1] `iff` condition?
+    SYNTAX_EVENT, // tag SyntaxEdge  [0] expression  [1] `iff` condition?
     // A call of a task or function stands as a statement by itself: CALL or SYSTEM_CALL, which is an item too
     // (`$error`). Its span then takes in the `;`, as that of every statement does.
 
@@ -198,7 +198,7 @@ typedef enum {
 
 typedef enum { CASE_PLAIN, CASE_Z, CASE_X, CASE_INSIDE } CaseKind;
 typedef enum { TIMING_EVENTS, TIMING_ANY_INPUT, TIMING_DELAY, TIMING_WAIT } TimingKind;
-typedef enum { EDGE_NONE, EDGE_RISING, EDGE_FALLING, EDGE_BOTH } Edge;
+typedef enum { EDGE_NONE, EDGE_RISING, EDGE_FALLING, EDGE_BOTH } SyntaxEdge;
 typedef enum { SLICE_RANGE, SLICE_UP, SLICE_DOWN } SliceKind; // [a:b], [a+:b], [a-:b]
 
 // In a UNARY node, ADD and SUBTRACT are signs, and AND to NOR are reductions.

@@ -54,7 +54,7 @@ typedef enum {
     TOKEN_PROCESS,     // tag: ProcessKind
     TOKEN_CASE,        // tag: CaseKind
     TOKEN_UNIQUE,      // tag: SYNTAX_UNIQUE or SYNTAX_PRIORITY
-    TOKEN_EDGE,        // tag: Edge
+    TOKEN_EDGE,        // tag: SyntaxEdge
     TOKEN_GATE,
     TOKEN_OR,
     TOKEN_STRENGTH,

@@ -1,0 +1,186 @@
+#include "detect/scan.h"
+
+#include "base/embedded.h"
+#include "detect/inspection.h"
+
+typedef struct {
+    const char *name;
+    Detector *detect;
+    LoadStage stage;
+    bool suits_rtl, suits_netlist;
+} ScanMethod;
+
+// The first that suits a level is its default.
+static const ScanMethod METHODS[] = {
+    {"rtl", rtl_detect, LOAD_CIRCUIT, true, false},
+    {"netlist", netlist_detect, LOAD_CIRCUIT, false, true},
+    {"code2vec", code2vec_detect, LOAD_SYNTAX, true, true},
+    {"seb", seb_detect, LOAD_CIRCUIT, true, true},
+    {"forest", seb_detect, LOAD_CIRCUIT, true, true},
+};
+
+static const ScanMethod *scan_method_named(const char *name) {
+    for (size_t i = 0; name && i < COUNT_OF(METHODS); i++)
+        if (strcmp(METHODS[i].name, name) == 0)
+            return &METHODS[i];
+    return NULL;
+}
+
+LoadStage scan_load_stage(const ScanOptions *options) {
+    const ScanMethod *method = scan_method_named(options->method);
+    if (!method && options->model_count == 1)
+        method = scan_method_named(options->models[0].method);
+    return method ? method->stage : LOAD_CIRCUIT;
+}
+
+static bool is_wanted(const ScanMethod *method, const ScanMethod *asked, Level level) {
+    if (asked || !method)
+        return method && method == asked;
+    return level == LEVEL_RTL ? method->suits_rtl : method->suits_netlist;
+}
+
+static bool choose_given_model(Scan *scan, const ScanMethod *asked) {
+    const ScanOptions *options = scan->options;
+    Level level = scan->design->level;
+    for (size_t i = 0; i < options->model_count; i++)
+        if (is_wanted(scan_method_named(options->models[i].method), asked, level)) {
+            scan->model = options->models[i];
+            return true;
+        }
+    workspace_error(&scan->design->workspace, "model", NO_LOCATION,
+                    "the model is for the method '%s', but %s%s", options->models[0].method,
+                    asked ? "--method is " : "the design is ",
+                    asked                ? asked->name
+                    : level == LEVEL_RTL ? "RTL"
+                                         : "a netlist");
+    return false;
+}
+
+static bool choose_default_model(Scan *scan, const ScanMethod *asked) {
+    Workspace *workspace = &scan->design->workspace;
+    const ScanMethod *method = METHODS;
+    while (!is_wanted(method, asked, scan->design->level))
+        method++;
+    EmbeddedFile file = embedded_file(arena_format(&workspace->arena, "models/%s.model", method->name));
+    const char *problem = file.bytes ? model_file_embedded(&scan->model, file.bytes, file.length)
+                                     : "there is none, so name one with --model";
+    if (problem)
+        workspace_error(workspace, "model", NO_LOCATION, "cannot use the default %s model: %s", method->name,
+                        problem);
+    scan->has_default_model = true;
+    return !problem;
+}
+
+static bool choose_model(Scan *scan) {
+    const char *name = scan->options->method;
+    const ScanMethod *asked = scan_method_named(name);
+    if (!asked && name && strcmp(name, "auto") != 0) {
+        workspace_error(&scan->design->workspace, "method", NO_LOCATION, "there is no method '%s'", name);
+        return false;
+    }
+    if (!(scan->options->model_count ? choose_given_model(scan, asked) : choose_default_model(scan, asked)))
+        return false;
+    scan->method = scan->model.method;
+    return true;
+}
+
+static void apply_waiver(Scan *scan, Finding *finding) {
+    const Waivers *waivers = scan->options->waivers;
+    uint32_t position = waivers ? map_get(&waivers->by_fingerprint, finding->fingerprint) : MAP_ABSENT;
+    if (waivers && position != MAP_ABSENT) {
+        finding->waiver_reason = waivers->list.items[position].reason;
+        scan->used_waivers[position] = true;
+    }
+}
+
+// Another build finds much of what the usual one found; only what is new, or newly suspect, is kept.
+static bool is_known(const Result *result, size_t known_count, const Finding *finding) {
+    for (size_t i = 0; i < known_count; i++) {
+        const Finding *known = &result->findings.items[i];
+        if (known->fingerprint == finding->fingerprint && known->score >= SUSPECT_SCORE && !known->is_dormant)
+            return true;
+        if (finding_is_suspect(known) && findings_share_places(known, finding))
+            return true;
+    }
+    return false;
+}
+
+static void drop_known(Result *result, size_t known_count) {
+    size_t kept = known_count;
+    for (size_t i = known_count; i < result->findings.count; i++) {
+        const Finding *finding = &result->findings.items[i];
+        if (finding->score >= SUSPECT_SCORE && !is_known(result, known_count, finding))
+            result->findings.items[kept++] = *finding;
+    }
+    result->findings.count = kept;
+}
+
+static void seek_witness(Inspection *inspection, Finding *finding) {
+    const WitnessOptions *options = &inspection->options->witness;
+    bool has_logic = finding->trigger_count || finding->leaked_node_count || finding->payload_node_count;
+    if (finding_is_suspect(finding) && has_logic && inspection_derive(inspection))
+        witness_find(finding, &inspection->result->arena, &inspection->logic, &inspection->controls,
+                     &inspection->design->workspace, options);
+}
+
+// Returns whether the build added findings.
+static bool scan_build(Scan *scan, Design *build) {
+    Result *result = &scan->result;
+    size_t first = result->findings.count;
+    Inspection inspection = {
+        .design = build, .model = &scan->model, .options = scan->options, .result = result};
+    Detector *detect = scan_method_named(scan->method)->detect;
+    const char *problem = detect ? detect(&inspection) : "its detector is not linked";
+    if (problem)
+        workspace_error(&build->workspace, "model", NO_LOCATION, "cannot use the %s model: %s", scan->method,
+                        problem);
+    if (build != scan->design)
+        drop_known(result, first);
+    for (size_t i = first; i < result->findings.count; i++) {
+        Finding *finding = &result->findings.items[i];
+        finding->design = build;
+        finding->build = build->build;
+        apply_waiver(scan, finding);
+        seek_witness(&inspection, finding);
+    }
+    inspection_free(&inspection);
+    scan->builds++;
+    return result->findings.count > first;
+}
+
+static bool scan_other_build(void *context, Design *build) {
+    Scan *scan = context;
+    bool has_findings = scan_build(scan, build);
+    if (design_failed(build))
+        diagnostics_add_unread(&scan->design->workspace.diagnostics,
+                               (Unread){.kind = "unscanned-build", .name = build->build});
+    return has_findings;
+}
+
+static size_t count_listed(const Scan *scan) {
+    const ScanOptions *options = scan->options;
+    double least = options->min_score > 0 ? MIN_OF(options->min_score, SUSPECT_SCORE) : SUSPECT_SCORE;
+    size_t count = 0;
+    while (count < scan->result.findings.count &&
+           (options->lists_all || scan->result.findings.items[count].score >= least))
+        count++;
+    return count;
+}
+
+bool scan_design(Scan *scan, Design *design, const ScanOptions *options) {
+    *scan = (Scan){.design = design, .options = options};
+    if (!choose_model(scan))
+        return false;
+    if (options->waivers)
+        scan->used_waivers = ARENA_NEW(&scan->result.arena, bool, options->waivers->list.count);
+    scan_build(scan, design);
+    if (!design_failed(design))
+        design_visit_other_builds(design, scan_other_build, scan);
+    result_conclude(&scan->result, design->workspace.diagnostics.unread.count > 0);
+    scan->listed = count_listed(scan);
+    return !design_failed(design);
+}
+
+void scan_free(Scan *scan) {
+    result_free(&scan->result);
+}

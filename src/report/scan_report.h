@@ -1,0 +1,23 @@
+// The views of one scan. Each appends a whole report.
+#pragma once
+
+#include "detect/scan.h"
+#include "report/json_values.h"
+#include "report/terminal.h"
+
+typedef struct {
+    const Scan *scan;
+    StringArray options; // the words of the command line that bear on the result
+} ScanReport;
+
+void scan_write_text(Terminal *terminal, const ScanReport *report);
+// As scan.schema.json describes it.
+json_t *scan_json(const ScanReport *report);
+json_t *scan_error_json(Workspace *workspace);
+json_t *scan_sarif(const ScanReport *report);
+void scan_write_html(Text *text, const ScanReport *report);
+// The result file of the ICCAD 2025 contest.
+void scan_write_iccad(Text *text, const ScanReport *report);
+
+// The version, the options, and the hashes of model, waivers and inputs.
+json_t *scan_provenance_json(const ScanReport *report);
