@@ -1,7 +1,7 @@
 // What the attention layer looked at: the three panels of an explanation.
 //
 // The contexts are the first panel, the subtree the second, and the contexts' places mark the source in
-// the third. All of it lives in the design's workspace. Strings quote the design, so they are untrusted.
+// the third. All of it lives in the result's arena. Strings quote the design, so they are untrusted.
 #pragma once
 
 #include "base/source.h"

@@ -88,6 +88,14 @@ static const char *resolve(const Reader *reader, const char *path) {
     return path ? path_join(arena, reader->folder, with_slashes(arena, path, strlen(path))) : NULL;
 }
 
+Strings strings_keep(Arena *arena, StringArray *list) {
+    Strings strings = {
+        (const char **)arena_copy(arena, (const void *)list->items, list->count, sizeof(char *)),
+        list->count};
+    array_free(list);
+    return strings;
+}
+
 static Strings split(Arena *arena, const char *list, const char *separators) {
     StringArray parts = {0};
     while (list && *(list += strspn(list, " \r\n;"))) {
@@ -98,11 +106,7 @@ static Strings split(Arena *arena, const char *list, const char *separators) {
         array_push(&parts, arena_string(arena, list, kept));
         list += length + (list[length] != '\0');
     }
-    Strings strings = {
-        (const char **)arena_copy(arena, (const void *)parts.items, parts.count, sizeof(char *)),
-        parts.count};
-    array_free(&parts);
-    return strings;
+    return strings_keep(arena, &parts);
 }
 
 static Strings read_paths(const Reader *reader, Column column) {

@@ -15,6 +15,9 @@ typedef struct {
     size_t count;
 } Strings;
 
+// Moves the list, which is left empty, into the arena.
+Strings strings_keep(Arena *arena, StringArray *list);
+
 // Paths are ready to open. Of the strings, `id`, `path`, `family` and `set` are never NULL.
 typedef struct {
     const char *id, *path, *top;

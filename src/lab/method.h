@@ -8,9 +8,9 @@
 #include "base/random.h"
 #include "lab/manifest.h"
 #include "learn/model_file.h"
+#include "load/design.h"
 #include "report/outcome.h"
 
-typedef struct Design Design;
 typedef struct Progress Progress;
 
 // Users change a setting with --set NAME=VALUE, and search over it with --set NAME=A,B,C.
@@ -52,6 +52,9 @@ typedef struct {
 
     // Set by the lab.
     const ManifestEntry *entry;
+    const char *error; // why the design could not be prepared; methods never see such a sample
+    uint32_t number;   // 0 for the listed design, and from 1 for those made from it
+    bool has_unread;
     uint32_t family; // keep a family on one side of any inner split, as when choosing a threshold
 } Sample;
 
@@ -60,12 +63,14 @@ typedef enum { PROTOCOL_NONE, PROTOCOL_PAPER, PROTOCOL_FAMILY, PROTOCOL_SET, PRO
 typedef struct {
     const Manifest *manifest;
     const ManifestEntry *entry;
-    Workspace *workspace; // it and the design are released when `prepare` returns
-    Design *design;       // read without error
+    Workspace *workspace;       // it and the design are released when `prepare` returns
+    Design *design;             // read without error
+    const LoadOptions *options; // that it was read with
     const Setting *settings;
-    Protocol protocol; // PROTOCOL_NONE under `train`
-    Random random;     // depends only on the seed and the entry's id
-    Arena *arena;      // lasts as long as the samples
+    bool is_only_tested; // nothing made from it is trained on
+    Protocol protocol;   // PROTOCOL_NONE under `train`
+    Random random;       // depends only on the seed and the entry's id
+    Arena *arena;        // lasts as long as the samples
 
     // Comes with the listed design as its one item, labelled: set its `data` and `size`. Push generated
     // samples, with `is_generated`, after it: they belong to its family.
@@ -124,15 +129,16 @@ typedef struct {
     const char *(*open)(const ModelFile *model, void **opened);
     void (*judge)(const void *opened, const Sample *sample, Result *result);
     void (*close)(void *opened);
-    // Listed designs are judged by a whole `scan` with the model, not by `judge`. Without `judge`, generated
-    // samples serve for training only.
+    // Outside the paper's protocol, listed designs are judged by a whole `scan` with the model. Without
+    // `judge`, generated samples serve for training only.
     bool is_judged_by_scan;
 
     // Adds rows for the samples; a few hundred in all are enough. May be NULL.
     void (*attribute)(const void *opened, Samples samples, Attributions *attributions);
 } Method;
 
+// Their names, the first choice of --method aside.
+#define METHOD_NAMES "rtl|netlist|code2vec|seb|forest"
+
 // NULL if there is none of that name.
 const Method *method_named(const char *name);
-// The names, for a message.
-void methods_append_names(Text *text);

@@ -42,13 +42,11 @@ const char *code2vec_open(Code2vec *network, const ModelFile *model, const char 
 }
 
 KERNEL_PART uint32_t row_of(const WordTable *table, uint32_t word) {
-    size_t slot = word_first_slot(word, table->slot_count);
-    for (size_t probe = 0; probe < WORD_PROBES && slot < table->slot_count; probe++, slot++) {
-        WordSlot found = table->slots[slot];
-        if (found.word == word || !found.row)
-            return found.row < table->row_count ? found.row : 0;
-    }
-    return 0;
+    WordSlot first = table->slots[word_slot(word, false, table->slot_count)];
+    WordSlot second = table->slots[word_slot(word, true, table->slot_count)];
+    uint32_t row =
+        (first.row & -(uint32_t)(first.word == word)) | (second.row & -(uint32_t)(second.word == word));
+    return row < table->row_count ? row : 0;
 }
 
 KERNEL static void cast_votes(const Code2vec *network, const Triple *rows, size_t count,
@@ -74,7 +72,7 @@ float code2vec_score(const Code2vec *network, const Triple *triples, size_t coun
     enum { CHUNK = 256 };
     Vote *votes = memory_resize(NULL, count, sizeof *votes);
     float *hidden = memory_aligned(network->width, sizeof *hidden);
-    // Looking words up apart from the arithmetic keeps mispredicted probes from stalling it.
+    // Looking words up apart from the arithmetic lets many cache misses overlap.
     for (size_t first = 0; first < count; first += CHUNK) {
         Triple rows[CHUNK];
         size_t taken = MIN_OF(CHUNK, count - first);

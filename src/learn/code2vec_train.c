@@ -180,18 +180,20 @@ static EpochResult run_epoch(Trainer *trainer, Bags bags, bool learning) {
 
 // The model file
 
-static bool place_word(WordSlot *slots, size_t slot_count, WordSlot placed) {
-    size_t slot = word_first_slot(placed.word, slot_count);
-    for (size_t probe = 0; probe < WORD_PROBES && slot < slot_count; probe++, slot++) {
-        if (!slots[slot].row) {
-            slots[slot] = placed;
-            return true;
-        }
+// Each word that is pushed out moves to its other slot.
+static bool place_word(WordSlot *slots, size_t slot_count, WordSlot moving) {
+    enum { MOST_MOVES = 200 };
+    size_t slot = word_slot(moving.word, false, slot_count);
+    for (size_t move = 0; move < MOST_MOVES && moving.row; move++) {
+        WordSlot pushed_out = slots[slot];
+        slots[slot] = moving;
+        moving = pushed_out;
+        slot = word_slot(moving.word, slot == word_slot(moving.word, false, slot_count), slot_count);
     }
-    return false;
+    return !moving.row;
 }
 
-// Widespread words go in first, so they are found at once. The table grows until every word has a place.
+// The table grows until every word has a place.
 static void write_slots(ModelWriter *writer, const char *tag, const Vocabulary *vocabulary) {
     for (size_t slot_count = 2 * vocabulary->words.count + 1;; slot_count += slot_count / 8 + 1) {
         WordSlot *slots = NEW(WordSlot, slot_count);

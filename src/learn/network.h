@@ -61,11 +61,10 @@ static inline float *embedding_row(const Embedding *embedding, size_t width, siz
     return embedding->rows + row * 3 * width;
 }
 
-// In a WordTable, a word lies in one of this many slots from its first.
-enum { WORD_PROBES = 32 };
-
-static inline size_t word_first_slot(uint32_t word, size_t slot_count) {
-    return (hash_scramble(word) >> 32) * slot_count >> 32;
+// A WordTable is a cuckoo table: a word lies in one of two slots, so looking it up needs no branch.
+static inline size_t word_slot(uint32_t word, bool is_second, size_t slot_count) {
+    uint64_t mixed = hash_scramble(word);
+    return (is_second ? mixed >> 32 : (uint32_t)mixed) * slot_count >> 32;
 }
 
 // Fills in the results of the bags, of which there is at least one. With `with_gradients`, also finds the

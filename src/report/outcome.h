@@ -34,6 +34,7 @@ typedef struct {
     uint32_t round, fold;
     const char *error; // why there is no verdict, or NULL
     Verdict verdict;
+    bool lacks_modules; // all that was not read is modules that the design does not define
     double score;
     size_t findings; // that count towards the verdict
     bool is_touched; // a finding touches the labelled lines or gates, or none are labelled
@@ -41,6 +42,7 @@ typedef struct {
     double coverage; // of the labelled code lines, by the first finding
     bool has_gates;
     double gate_f1;
+    bool has_baseline;
     bool size_flags; // the verdict of the size-only baseline
 } DesignOutcome;
 
@@ -56,6 +58,7 @@ typedef struct {
     Confusion verdicts, size_only;
     double recall, family_recall;
     double false_alarms, twin_false_alarms, incomplete;
+    double incomplete_otherwise; // less the designs that lack modules
     double located, coverage, gate_f1, iccad_score;
 } Measures;
 

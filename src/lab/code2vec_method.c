@@ -1,0 +1,135 @@
+// The attention method in the lab: a sample is the bag of a design's distinct path-contexts.
+#include "detect/path_contexts.h"
+#include "detect/path_detector.h"
+#include "lab/method.h"
+
+enum { EPOCHS, DROPOUT, BATCH, DIMENSION, RATE, SAMPLE, UNKNOWN_RATE, MIN_DESIGNS, TOKENS, PATHS, PAPER_SET };
+
+// The first five, with their grids, are the paper's Table II.
+static const SettingInfo SETTINGS[] = {
+    [EPOCHS] = {"epochs", "100", 1, 1e5, "passes over the designs", "50,100,200", true, false},
+    [DROPOUT] = {"dropout", "0.2", 0, 0.9, "share of an embedding that is dropped", "0.1,0.2,0.5", false,
+                 false},
+    [BATCH] = {"batch", "8", 1, 256, "designs in a step", "8,16,32", true, false},
+    [DIMENSION] = {"dimension", "128", 1, 1024, "size of an embedding", "64,128,256", true, false},
+    [RATE] = {"rate", "0.001", 1e-6, 1, "Adam's learning rate", "0.001,0.005,0.1", false, false},
+    [SAMPLE] = {"contexts", "1000", 1, 1e6, "contexts of a design that one step sees", NULL, true, false},
+    [UNKNOWN_RATE] = {"unknown-rate", "0.1", 0, 0.9, "how often a word plays the unknown one", NULL, false,
+                      false},
+    [MIN_DESIGNS] = {"min-designs", "2", 1, 1e6, "a word in fewer designs is unknown", NULL, true, false},
+    [TOKENS] = {"tokens", "4000", 1, 1e6, "the most tokens to keep", NULL, true, false},
+    [PATHS] = {"paths", "12000", 1, 1e6, "the most paths to keep", NULL, true, false},
+    [PAPER_SET] = {"paper-set", "trusthub", 0, 0, "the set that holds the paper's Trojans", NULL, false,
+                   false},
+};
+
+static void fill_sample(Sample *sample, Arena *arena, Design *design) {
+    PathContexts contexts = path_contexts_extract(design);
+    Bag *bag = ARENA_NEW(arena, Bag, 1);
+    *bag = (Bag){.triples = arena_copy(arena, contexts.triples.items, contexts.triples.count, sizeof(Triple)),
+                 .count = contexts.triples.count,
+                 .positive = sample->is_infected};
+    sample->data = bag;
+    sample->size = (double)contexts.ast.count;
+    path_contexts_free(&contexts);
+}
+
+static const char *prepare(Preparation *preparation) {
+    const char *refusal = path_detector_refusal(preparation->design);
+    if (!refusal)
+        fill_sample(&preparation->samples.items[0], preparation->arena, preparation->design);
+    return refusal;
+}
+
+// The paper sets the Trojans of one source, and those that it made, against the clean designs of other
+// hosts. A manifest without that source gives all its Trojans; one with no other hosts gives its twins.
+static void choose_paper_samples(Samples samples, const Setting *settings, bool *chosen) {
+    bool has_source = false;
+    for (size_t index = 0; index < samples.count; index++) {
+        const Sample *sample = samples.items[index];
+        chosen[index] = sample->is_infected && strcmp(sample->entry->set, settings[PAPER_SET].text) == 0;
+        has_source |= chosen[index];
+    }
+    bool *is_host = NEW(bool, samples.count); // by family
+    for (size_t index = 0; index < samples.count; index++) {
+        const Sample *sample = samples.items[index];
+        chosen[index] |= sample->is_infected && (!has_source || sample->is_generated);
+        is_host[sample->family] |= chosen[index];
+    }
+    bool has_other_hosts = false;
+    for (size_t index = 0; index < samples.count; index++)
+        has_other_hosts |= !samples.items[index]->is_infected && !is_host[samples.items[index]->family];
+    for (size_t index = 0; index < samples.count; index++) {
+        const Sample *sample = samples.items[index];
+        chosen[index] |= !sample->is_infected && (!has_other_hosts || !is_host[sample->family]);
+    }
+    free(is_host);
+}
+
+static Bags bags_of(Arena *arena, Samples samples) {
+    Bag *bags = ARENA_NEW(arena, Bag, samples.count);
+    for (size_t index = 0; index < samples.count; index++)
+        bags[index] = *(const Bag *)samples.items[index]->data;
+    return (Bags){bags, samples.count};
+}
+
+static void after_epoch(void *context) {
+    Training *training = context;
+    training_advance(training, 1 / training->settings[EPOCHS].number);
+}
+
+static const char *train(Training *training) {
+    const Setting *given = training->settings;
+    Code2vecSettings settings = {.dimension = (uint32_t)given[DIMENSION].number,
+                                 .epochs = (uint32_t)given[EPOCHS].number,
+                                 .batch = (uint32_t)given[BATCH].number,
+                                 .sample = (uint32_t)given[SAMPLE].number,
+                                 .rate = (float)given[RATE].number,
+                                 .dropout = (float)given[DROPOUT].number,
+                                 .unknown_rate = (float)given[UNKNOWN_RATE].number,
+                                 .min_bags = (uint32_t)given[MIN_DESIGNS].number,
+                                 .max_tokens = (uint32_t)given[TOKENS].number,
+                                 .max_paths = (uint32_t)given[PATHS].number,
+                                 .seed = training->seed,
+                                 .jobs = training->jobs,
+                                 .after_epoch = after_epoch,
+                                 .context = training};
+    Arena arena = {0};
+    CurvePoint *curve = ARENA_NEW(&arena, CurvePoint, settings.epochs);
+    code2vec_train(bags_of(&arena, training->samples), bags_of(&arena, training->held_out), &settings,
+                   &training->writer, PATH_METHOD_NAME, curve);
+    for (const CurvePoint *point = curve; point < curve + settings.epochs; point++) {
+        curves_add(&training->curves, "loss", "epoch", point->loss);
+        curves_add(&training->curves, "accuracy", "epoch", point->accuracy);
+        if (training->held_out.count) {
+            curves_add(&training->curves, "held-out loss", "epoch", point->held_out_loss);
+            curves_add(&training->curves, "held-out accuracy", "epoch", point->held_out_accuracy);
+        }
+    }
+    arena_free(&arena);
+    return NULL;
+}
+
+static const char *open_network(const ModelFile *model, void **opened) {
+    Code2vec network;
+    const char *problem = code2vec_open(&network, model, PATH_METHOD_NAME);
+    *opened = problem ? NULL : memory_copy(&network, 1, sizeof network);
+    return problem;
+}
+
+static void judge(const void *opened, const Sample *sample, Result *result) {
+    const Bag *bag = sample->data;
+    array_push(&result->findings, (Finding){.score = code2vec_score(opened, bag->triples, bag->count, NULL)});
+}
+
+const Method CODE2VEC_METHOD = {.name = PATH_METHOD_NAME,
+                                .settings = SETTINGS,
+                                .setting_count = COUNT_OF(SETTINGS),
+                                .paper = {.folds = 4, .rounds = 20, .choose = choose_paper_samples},
+                                .needs_only_syntax = true,
+                                .prepare = prepare,
+                                .train = train,
+                                .open = open_network,
+                                .judge = judge,
+                                .close = free,
+                                .is_judged_by_scan = true};
