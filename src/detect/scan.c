@@ -14,7 +14,7 @@ typedef struct {
 static const ScanMethod METHODS[] = {
     {"rtl", rtl_detect, LOAD_CIRCUIT, true, false},
     {"netlist", netlist_detect, LOAD_CIRCUIT, false, true},
-    {"code2vec", code2vec_detect, LOAD_SYNTAX, true, true},
+    {"code2vec", code2vec_detect, LOAD_HIERARCHY, true, true},
     {"seb", seb_detect, LOAD_CIRCUIT, true, true},
     {"forest", seb_detect, LOAD_CIRCUIT, true, true},
 };

@@ -1,5 +1,9 @@
 #include "lab/entry.h"
 
+#include <sys/stat.h>
+
+#include "base/file.h"
+
 static StringArray joined(const StringArray *shared, Strings own) {
     StringArray all = {0};
     array_append(&all, shared->items, shared->count);
@@ -28,4 +32,10 @@ LoadOptions entry_load_options(const ManifestEntry *entry, const LoadOptions *sh
     array_push(string_ends_with(entry->path, ".f") ? &options.local_file_lists : &options.inputs,
                entry->path);
     return options;
+}
+
+const char *entry_folder(Arena *arena, const ManifestEntry *entry) {
+    struct stat status;
+    return stat(entry->path, &status) == 0 && S_ISDIR(status.st_mode) ? entry->path
+                                                                      : path_folder(arena, entry->path);
 }

@@ -64,13 +64,10 @@ static void prepare_design(void *context, size_t index, unsigned worker) {
     preparation->options = &options;
     preparation->workspace = &design->workspace;
     preparation->samples.items[0].has_unread = design->workspace.diagnostics.unread.count > 0;
-    const char *error = first_error_text(preparation->arena, &design->workspace);
-    const char *refusal = error ? NULL : experiment->method->prepare(preparation);
-    if (refusal) {
-        error = first_error_text(preparation->arena, &design->workspace);
-        error = error ? error : arena_format(preparation->arena, "%s", refusal);
-    }
-    preparation->samples.items[0].error = error;
+    const char *error = design_failed(design) ? "it has errors" : experiment->method->prepare(preparation);
+    if (error)
+        preparation->samples.items[0].error = arena_format(
+            preparation->arena, "%s", design_failed(design) ? workspace_first_error(&design->workspace) : error);
     preparation->options = NULL;
     design_free(design);
     load_options_free(&options);

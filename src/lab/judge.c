@@ -38,8 +38,7 @@ static void judge_by_scan(const Court *court, size_t index) {
         court->outcomes[index].lacks_modules = lacks_only_modules(&design->workspace.diagnostics);
     } else {
         grade(court, index, &(Result){0});
-        const char *error = first_error_text(&design->workspace.arena, &design->workspace);
-        court->errors[index] = memory_string(error ? error : "the scan failed");
+        court->errors[index] = memory_string(workspace_first_error(&design->workspace));
     }
     scan_free(&scan);
     design_free(design);
