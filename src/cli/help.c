@@ -92,8 +92,8 @@ void help_of_command(Text *text, const Command *command) {
     for (size_t i = 0; i < options.count; i++) {
         if (options.items[i] == INPUT_OPTIONS)
             text_add(text, "\nReading the design:\n");
-        else if (option_has_name(options.items[i], "--seed"))
-            text_add(text, "\n");
+        else if (options.items[i] == RUN_OPTIONS)
+            text_add(text, "\nCommon options:\n");
         append_entry(text, option_term(&arena, options.items[i]), option_meaning(&arena, options.items[i]));
     }
     text_add(text, "\nExamples:\n");
@@ -141,6 +141,7 @@ void help_manual_page(Text *text, const Command *const *commands) {
     for (; *commands; commands++) {
         text_format(text, ".SS \"%s %s\"\n", (*commands)->name, (*commands)->operands);
         append_roff(text, ".PP\n", (*commands)->description);
+        append_roff_options(text, &arena, (*commands)->library_options);
         append_roff_options(text, &arena, (*commands)->options);
         append_roff(text, ".PP\n.EX\n", "Examples:");
         append_roff(text, "  ", (*commands)->examples);
@@ -149,7 +150,8 @@ void help_manual_page(Text *text, const Command *const *commands) {
     text_add(text, ".SH READING A DESIGN\n");
     append_roff_options(text, &arena, INPUT_OPTIONS);
     text_add(text, ".SH COMMON OPTIONS\n");
-    append_roff_options(text, &arena, COMMON_OPTIONS);
+    append_roff_options(text, &arena, RUN_OPTIONS);
+    append_roff_options(text, &arena, OUTPUT_OPTIONS);
     text_add(text, ".SH LIMITS\n");
     for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
         append_roff(text, ".TP\n.B ", limit_info(limit)->name);

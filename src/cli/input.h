@@ -2,10 +2,6 @@
 #pragma once
 
 #include "cli/command.h"
-#include "load/design.h"
-
-// Release them with load_options_free(). Their strings last as long as the arguments.
-LoadOptions input_load_options(Arguments *arguments);
 
 // Loads the design and hands it to `use`, unless it has errors. Then shows its diagnostics, those that `use`
 // recorded too, and frees it.

@@ -4,7 +4,6 @@
 #include <pthread.h>
 
 #include "base/parallel.h"
-#include "cli/input.h"
 #include "cli/output.h"
 #include "lab/entry.h"
 #include "report/wording.h"
@@ -20,9 +19,7 @@ typedef struct {
 
 typedef struct {
     const Arguments *arguments;
-    const ScanOptions *options;
-    StringArray recorded;
-    LoadOptions load;
+    const ScanRequest *request;
     Manifest manifest;
     bool is_text, is_streamed;
     ARRAY(Job) jobs;
@@ -53,16 +50,16 @@ static void write_line(const Batch *batch, Job *job, Design *design, const Scan 
         return;
     }
     json_t *line = json_pack("{so}", "id", json_text(id));
-    json_object_update_new(line, scan ? scan_json(&(ScanReport){scan, batch->recorded})
+    json_object_update_new(line, scan ? scan_json(&(ScanReport){scan, batch->request->recorded})
                                       : scan_error_json(workspace));
     json_finish(&job->line, line, JSON_COMPACT);
 }
 
 static void scan_job(const Batch *batch, Job *job) {
     const ManifestEntry *entry = &batch->manifest.entries.items[job->row];
-    LoadOptions load = entry_load_options(entry, &batch->load);
+    LoadOptions load = entry_load_options(entry, &batch->request->load);
     Design *design = design_load(&load);
-    ScanOptions options = *batch->options;
+    ScanOptions options = batch->request->options;
     if (options.witness.folder)
         options.witness.folder =
             witness_folder(&design->workspace.arena, options.witness.folder, job->row, entry->id);
@@ -134,19 +131,16 @@ static const char *check_batch(Arguments *arguments) {
     return NULL;
 }
 
-Status scan_batch(Arguments *arguments, const ScanOptions *options, StringArray recorded) {
+Status scan_batch(Arguments *arguments, const ScanRequest *request) {
     const char *problem = check_batch(arguments);
     if (problem)
         return fail("%s", problem);
     Workspace workspace = {.limits = common_limits(arguments)};
     Batch batch = {.arguments = arguments,
-                   .options = options,
-                   .recorded = recorded,
-                   .load = input_load_options(arguments),
+                   .request = request,
                    .is_text = option_given(arguments, "--format") && option_is(arguments, "--format", "text"),
                    .is_streamed = !option_given(arguments, "--output"),
                    .lock = PTHREAD_MUTEX_INITIALIZER};
-    batch.load.stage = scan_load_stage(options);
     for (size_t i = 0; i < arguments->operands.count; i++)
         manifest_read(&batch.manifest, &workspace, arguments->operands.items[i]);
     Status status = STATUS_ERROR;
@@ -155,12 +149,11 @@ Status scan_batch(Arguments *arguments, const ScanOptions *options, StringArray 
         for (size_t row = option_integer(arguments, "--shard") - 1; row < batch.manifest.entries.count;
              row += shards)
             array_push(&batch.jobs, {.row = row});
-        parallel_for(batch.jobs.count, options->jobs, run_job, &batch);
+        parallel_for(batch.jobs.count, request->options.jobs, run_job, &batch);
         status = conclude(arguments, &batch);
     }
     array_free(&batch.jobs);
     manifest_free(&batch.manifest);
-    load_options_free(&batch.load);
     workspace_free(&workspace);
     return status;
 }

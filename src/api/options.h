@@ -29,6 +29,9 @@ typedef struct {
 
 typedef ARRAY(const Option *) OptionArray;
 
+// Adds those of the table, which may be NULL, whose names are not taken yet.
+void options_add(OptionArray *options, const Option *table);
+
 typedef struct {
     const Option *option; // NULL for an operand
     const char *value;

@@ -1,4 +1,4 @@
-#include "cli/options.h"
+#include "api/options.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -73,6 +73,17 @@ static int position_in(const char *list, char separator, const char *word) {
 
 bool option_has_name(const Option *option, const char *name) {
     return position_in(option->names, ' ', name) >= 0;
+}
+
+void options_add(OptionArray *options, const Option *table) {
+    for (const Option *option = table; option && option->names; option++) {
+        const char *last_name = strrchr(option->names, ' ');
+        bool is_taken = false;
+        for (size_t i = 0; i < options->count; i++)
+            is_taken |= option_has_name(options->items[i], last_name ? last_name + 1 : option->names);
+        if (!is_taken)
+            array_push(options, option);
+    }
 }
 
 static const Option *find_option(const Arguments *arguments, const char *name) {

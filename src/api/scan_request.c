@@ -1,0 +1,95 @@
+#include "api/scan_request.h"
+
+const Option SCAN_OPTIONS[] = {
+    CHOICE_OPTION("--method", "auto|code2vec|seb|forest",
+                  "auto judges each suspicious piece of logic; the others judge the design as a whole"),
+    LIST_OPTION("--model", "FILE", "a model from `htscan train`; the first that suits the design is used"),
+    REAL_OPTION("--min-score", "X", "0.5", 0, 1, "list weaker candidates too; the verdict stays the same"),
+    INTEGER_OPTION("--top-k", "N", "5", 1, 1000, "AST paths in an explanation"),
+    TEXT_OPTION("--witness-dir", "DIR",
+                "search for inputs that fire each finding, and write testbenches here"),
+    INTEGER_OPTION("--witness-effort", "N", "1", 1, 1000, "multiply the work that the search may do"),
+    TEXT_OPTION("--waivers", "FILE",
+                "findings that you have dismissed: a fingerprint and a reason on each line"),
+    END_OF_OPTIONS,
+};
+
+// Without the options that only say where and how fast, so that those leave a report's bytes the same.
+static StringArray recorded_options(Arguments *arguments) {
+    static const char *const UNRECORDED[] = {"--output", "--jobs",  "--color",
+                                             "--quiet",  "--shard", "--shards"};
+    StringArray words = {0};
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        Argument given = arguments->given.items[i];
+        bool is_recorded = true;
+        for (size_t j = 0; j < COUNT_OF(UNRECORDED) && given.option; j++)
+            is_recorded &= !option_has_name(given.option, UNRECORDED[j]);
+        if (is_recorded)
+            argument_append_words(&words, &arguments->arena, given);
+    }
+    return words;
+}
+
+bool scan_request_init(ScanRequest *request, Arguments *arguments) {
+    *request = (ScanRequest){.workspace.limits = common_limits(arguments),
+                             .load = input_load_options(arguments),
+                             .recorded = recorded_options(arguments)};
+    StringArray paths = option_list(arguments, "--model");
+    array_resize(&request->models, paths.count);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *problem = model_file_load(&request->models.items[i], paths.items[i]);
+        if (problem)
+            workspace_error(&request->workspace, "model", NO_LOCATION, "cannot use %s: %s", paths.items[i],
+                            problem);
+    }
+    const char *waivers = option_text(arguments, "--waivers");
+    if (waivers)
+        waivers_read(&request->waivers, &request->workspace, waivers);
+    request->options = (ScanOptions){
+        .method = option_text(arguments, "--method"),
+        .models = request->models.items,
+        .model_count = request->models.count,
+        .min_score = option_real(arguments, "--min-score"),
+        .lists_all = option_real(arguments, "--min-score") == 0,
+        .top_k = option_integer(arguments, "--top-k"),
+        .seed = common_seed(arguments),
+        .jobs = common_jobs(arguments),
+        .witness = {option_text(arguments, "--witness-dir"), common_seed(arguments),
+                    (uint32_t)option_integer(arguments, "--witness-effort")},
+        .waivers = waivers ? &request->waivers : NULL,
+    };
+    request->load.stage = scan_load_stage(&request->options);
+    return !diagnostics_failed(&request->workspace.diagnostics);
+}
+
+void scan_request_free(ScanRequest *request) {
+    for (size_t i = 0; i < request->models.count; i++)
+        model_file_free(&request->models.items[i]);
+    array_free(&request->models);
+    array_free(&request->recorded);
+    load_options_free(&request->load);
+    waivers_free(&request->waivers);
+    workspace_free(&request->workspace);
+}
+
+void scan_request_report(const ScanRequest *request, const Scan *scan, ScanFormat format,
+                         Terminal *terminal) {
+    const ScanReport report = {scan, request->recorded};
+    switch (format) {
+    case FORMAT_TEXT:
+        scan_write_text(terminal, &report);
+        break;
+    case FORMAT_JSON:
+        json_finish(terminal->text, scan_json(&report), JSON_INDENT(2));
+        break;
+    case FORMAT_SARIF:
+        json_finish(terminal->text, scan_sarif(&report), JSON_INDENT(2));
+        break;
+    case FORMAT_HTML:
+        scan_write_html(terminal->text, &report);
+        break;
+    case FORMAT_ICCAD:
+        scan_write_iccad(terminal->text, &report);
+        break;
+    }
+}
