@@ -2,6 +2,7 @@
 #include "cli/lab_input.h"
 #include "cli/output.h"
 #include "lab/evaluate.h"
+#include "report/outcome_html.h"
 
 static const Option OPTIONS[] = {
     CHOICE_OPTION("--protocol", PROTOCOL_NAMES, "what is held out of training"),
@@ -14,14 +15,25 @@ static const Option OPTIONS[] = {
     END_OF_OPTIONS,
 };
 
+static Status report(Arguments *arguments, const Evaluation *evaluation) {
+    Text text = {0};
+    if (option_is(arguments, "--format", "json"))
+        evaluation_write_json(&text, evaluation);
+    else if (option_is(arguments, "--format", "html"))
+        evaluation_write_html(&text, evaluation);
+    else
+        evaluation_write_text(&text, evaluation);
+    Status status = output_text(arguments, &text);
+    if (status != STATUS_DONE || !option_given(arguments, "--plot-dir"))
+        return status;
+    Figures figures = {0};
+    figures_add_evaluation(&figures, evaluation);
+    return output_figures(option_text(arguments, "--plot-dir"), &figures);
+}
+
 // Releases the evaluation.
 static Status conclude(Arguments *arguments, Evaluation *evaluation, const char *problem) {
-    Text text = {0};
-    if (!problem && option_is(arguments, "--format", "json"))
-        evaluation_write_json(&text, evaluation);
-    else if (!problem)
-        evaluation_write_text(&text, evaluation);
-    Status status = problem ? fail("%s", problem) : output_text(arguments, &text);
+    Status status = problem ? fail("%s", problem) : report(arguments, evaluation);
     evaluation_free(evaluation);
     return status;
 }

@@ -9,7 +9,8 @@
     CHOICE_OPTION("--method", "auto|" METHOD_NAMES, "auto is the default detector for the designs' level"),  \
     LIST_OPTION("--set", "NAME=VALUE", "change a setting of the method"),                                    \
     FLAG_OPTION("--list-settings", "list the settings of --method, and stop"),                               \
-    CHOICE_OPTION("--format", "text|json", "form of the result")
+    CHOICE_OPTION("--format", "text|json|html", "form of the result"),                                       \
+    TEXT_OPTION("--plot-dir", "DIR", "write the plots of the HTML page here too, as SVG")
 // clang-format on
 
 Status lab_list_settings(Arguments *arguments);

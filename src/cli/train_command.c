@@ -6,6 +6,7 @@
 #include "cli/lab_input.h"
 #include "cli/output.h"
 #include "lab/train.h"
+#include "report/outcome_html.h"
 
 static const Option OPTIONS[] = {
     TEXT_OPTION("-o --output", "MODEL", "write the model here, whole or not at all"),
@@ -20,10 +21,17 @@ static Status report(Arguments *arguments, const TrainingOutcome *outcome) {
     Text text = {0};
     if (option_is(arguments, "--format", "json"))
         training_outcome_write_json(&text, outcome);
+    else if (option_is(arguments, "--format", "html"))
+        training_outcome_write_html(&text, outcome);
     else
         training_outcome_write_text(&text, outcome);
     const char *path = option_text(arguments, "--report");
-    return path ? output_file(path, &text) : output_standard(&text);
+    Status status = path ? output_file(path, &text) : output_standard(&text);
+    if (status != STATUS_DONE || !option_given(arguments, "--plot-dir"))
+        return status;
+    Figures figures = {0};
+    figures_add_model(&figures, &outcome->curves, &outcome->attributions);
+    return output_figures(option_text(arguments, "--plot-dir"), &figures);
 }
 
 static Status train_and_save(Arguments *arguments, Experiment *experiment, const ModelFile *resumed) {

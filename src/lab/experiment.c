@@ -66,8 +66,9 @@ static void prepare_design(void *context, size_t index, unsigned worker) {
     preparation->samples.items[0].has_unread = design->workspace.diagnostics.unread.count > 0;
     const char *error = design_failed(design) ? "it has errors" : experiment->method->prepare(preparation);
     if (error)
-        preparation->samples.items[0].error = arena_format(
-            preparation->arena, "%s", design_failed(design) ? workspace_first_error(&design->workspace) : error);
+        preparation->samples.items[0].error =
+            arena_format(preparation->arena, "%s",
+                         design_failed(design) ? workspace_first_error(&design->workspace) : error);
     preparation->options = NULL;
     design_free(design);
     load_options_free(&options);
