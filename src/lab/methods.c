@@ -2,8 +2,10 @@
 #include "lab/method.h"
 
 extern const Method CODE2VEC_METHOD;
+extern const Method RTL_METHOD;
 
 static const Method *const METHODS[] = {
+    &RTL_METHOD,
     &CODE2VEC_METHOD,
 };
 

@@ -1,0 +1,113 @@
+// The measures of a candidate's own logic, and of the damage that its absence does.
+#include "detect/rtl/measures.h"
+
+#define MEASURE_INFO(name, trend, meaning) {#name, meaning, trend},
+static const MeasureInfo MEASURES[MEASURE_COUNT] = {RTL_MEASURES(MEASURE_INFO)};
+
+const MeasureInfo *measure_info(size_t column) {
+    return &MEASURES[column];
+}
+
+static void measure_register(const Survey *survey, NodeId node, CandidateMeasures *measures) {
+    Arms arms = survey->updates.arms[node];
+    float width = (float)circuit_width(&survey->running.circuit, node);
+    bool is_data = arms.loads && width > 1;
+    measures->own_registers++;
+    measures->own_share += width;
+    measures->own_choices += (float)arms.choices;
+    measures->own_sticky += (float)survey_is_sticky(survey, node);
+    if (arms.counts) {
+        measures->own_counter_bits = MAX_OF(measures->own_counter_bits, width);
+        measures->own_counter_choices += (float)arms.choices;
+        measures->own_loaded_counters += (float)is_data;
+    } else if (arms_are_generator(arms)) {
+        measures->own_generator_bits += width;
+    } else if (arms.shifts) {
+        measures->own_shift_bits += width;
+    } else if (is_data) {
+        measures->own_data_bits += width;
+    } else if (arms_are_state_machine(arms)) {
+        measures->own_states += (float)arms.constants;
+    }
+    if (is_data && holding_froze(&survey->holding, node) && node != survey->candidate.seed &&
+        survey->running.hops[node] != UNOBSERVED)
+        measures->stuck_data_bits += width;
+}
+
+static void measure_own_node(const Survey *survey, NodeId node, CandidateMeasures *measures) {
+    const Circuit *circuit = &survey->running.circuit;
+    Op op = circuit_op(circuit, node);
+    float width = (float)circuit_width(circuit, node);
+    NodeId step = NO_NODE;
+    measures->own_nodes += (float)(!op_is_wiring(op) && op != OP_NOT);
+    if (survey->running.is_sink[node]) {
+        measures->dead_outputs++;
+        measures->dead_output_bits += width;
+    }
+    if (op == OP_REGISTER)
+        measure_register(survey, node, measures);
+    else if (op == OP_INPUT)
+        measures->idle_input_bits += width;
+    else if (op == OP_MEMORY || op == OP_MEMORY_WRITE)
+        measures->dead_memories++;
+    else if (op == OP_XOR || op == OP_PARITY)
+        measures->own_xor_bits += width;
+    else if (op == OP_EQUAL || op == OP_LESS)
+        measures->own_tests++;
+    else if (op >= OP_ADD && op <= OP_SHIFT_RIGHT_SIGNED && !updates_stepped(&survey->running, node, &step))
+        measures->own_arithmetic++;
+}
+
+static bool holds(const IndexArray *nodes, NodeId node) {
+    for (size_t i = 0; i < nodes->count; i++)
+        if (nodes->items[i] == node)
+            return true;
+    return false;
+}
+
+static void measure_taps(Survey *survey, CandidateMeasures *measures, const IndexArray *watched) {
+    const Circuit *circuit = &survey->running.circuit;
+    vertex_set_clear(&survey->scratch);
+    for (size_t i = 0; i < survey->taps.count; i++) {
+        NodeId tap = survey->taps.items[i];
+        NodeId base = running_base(&survey->running, tap);
+        float width = (float)circuit_width(circuit, base);
+        if (!vertex_set_add(&survey->scratch, base))
+            continue;
+        *(width > 1 ? &measures->tapped_words : &measures->tapped_flags) += 1;
+        if (width > 1 && !holds(watched, base)) {
+            measures->tapped_data_bits += width;
+            measures->widest_tapped = MAX_OF(measures->widest_tapped, width);
+        }
+    }
+}
+
+static void count_own_uses(Survey *survey, int amount) {
+    const IndexArray *changed = &survey->holding.changed.members;
+    for (size_t i = 0; i < changed->count; i++)
+        if (survey_owns(survey, changed->items[i]))
+            survey_count_uses(survey, changed->items[i], amount);
+}
+
+MeasureRow measures_take(Survey *survey) {
+    const Running *running = &survey->running;
+    CandidateMeasures measures = {0};
+    IndexArray watched = {0};
+    count_own_uses(survey, -1);
+    measure_trigger(survey, &measures, &watched);
+    count_own_uses(survey, 1);
+    const IndexArray *changed = &survey->holding.changed.members;
+    for (size_t i = 0; i < changed->count; i++)
+        if (survey_owns(survey, changed->items[i]))
+            measure_own_node(survey, changed->items[i], &measures);
+    measure_taps(survey, &measures, &watched);
+    measure_payload(survey, &measures, &watched);
+    array_free(&watched);
+
+    NodeId seed = survey->candidate.seed;
+    measures.own_share /= (float)MAX_OF(running->register_bits, 1);
+    measures.reaches_nothing = running->hops[seed] == UNOBSERVED;
+    measures.always_on = survey_is_always_on(survey);
+    measures.repeats = (float)map_get(&survey->shape_counts, running->shape[seed]) - 1;
+    return (MeasureRow){measures};
+}
