@@ -17,6 +17,8 @@ enum {
     MASK_WORDS = BIN_COUNT / 64,
 };
 static const double MINIMUM_GAIN = 1e-7;
+// Where positives are rare the curvature is tiny, and a bare Newton step would overshoot by far.
+static const double LARGEST_STEP = 8;
 
 typedef struct {
     Tally tally;
@@ -283,7 +285,7 @@ static void enlist(Cart *cart, const Examples *examples, Branch *root) {
     array_reserve(&cart->members, examples->count + 1);
     array_reserve(&cart->spare, examples->count + 1);
     *root = (Branch){
-        .members = cart->members.items, .count = examples->count, .low = -INFINITY, .high = INFINITY};
+        .members = cart->members.items, .count = examples->count, .low = -LARGEST_STEP, .high = LARGEST_STEP};
     for (size_t i = 0; i < examples->count; i++) {
         const Example *example = &examples->items[i];
         Tally tally = {(int64_t)(example->force * force_scale),

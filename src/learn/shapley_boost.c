@@ -7,7 +7,10 @@
 #include "learn/shap.h"
 
 enum { EXPLAINED_ROWS = 128 };
-static const float PROBABILITY_CLIP = 0.01F;
+// The updates clip probabilities hard. With the bare loss, one miss would outweigh a hundred hits, and the
+// features that a tree relies on most would always lose the most weight.
+static const float UPDATE_CLIP = 0.25F;
+static const float FIT_CLIP = 0.01F;
 static const float FEATURE_FLOOR = 0.1F;    // of the mean weight, so that every feature is tried again
 static const double WORTHWHILE_GAIN = 0.01; // of the loss
 
@@ -28,14 +31,14 @@ BoostOptions shapley_boost_defaults(void) {
                           .rounds = 1000,
                           .sample_rows = 512,
                           .feature_share = 0.35F,
-                          .rate = 0.1F,
-                          .feature_rate = 2,
+                          .rate = 0.3F,
+                          .feature_rate = 1,
                           .patience = 100};
 }
 
-static float cross_entropy(bool label, float probability) {
+static float cross_entropy(bool label, float probability, float clip) {
     float right = label ? probability : 1 - probability;
-    return -logf(MIN_OF(MAX_OF(right, PROBABILITY_CLIP), 1 - PROBABILITY_CLIP));
+    return -logf(MIN_OF(MAX_OF(right, clip), 1 - clip));
 }
 
 static bool misjudges(bool label, float probability) {
@@ -50,8 +53,8 @@ static void weigh_rows(Booster *booster) {
         float output = booster->outputs[row];
         booster->votes[row] += output;
         if (misjudges(label, output))
-            booster->weights[row] +=
-                booster->options->rate * table->weights.items[row] * cross_entropy(label, output);
+            booster->weights[row] += booster->options->rate * table->weights.items[row] *
+                                     cross_entropy(label, output, UPDATE_CLIP);
     }
 }
 
@@ -80,7 +83,7 @@ static void weigh_features(Booster *booster, Random *random) {
         float output = booster->outputs[example.row];
         // Scaled so that β, like α, counts in mean weights.
         float pull = booster->options->feature_rate / (float)columns * example.weight / EXPLAINED_ROWS *
-                     cross_entropy(label, output) * (misjudges(label, output) ? -1.0F : 1.0F);
+                     cross_entropy(label, output, UPDATE_CLIP) * (misjudges(label, output) ? -1.0F : 1.0F);
         for (size_t slot = 0; slot < booster->features.count; slot++) {
             uint32_t column = booster->features.items[slot];
             booster->ensemble->feature_weights.items[column] +=
@@ -144,7 +147,7 @@ static Fit measure_fit(const Booster *booster) {
     for (size_t row = 0; row < table_rows(table); row++) {
         bool label = table->labels.items[row];
         float weight = table->weights.items[row];
-        fit.loss += weight * cross_entropy(label, booster->votes[row] * share);
+        fit.loss += weight * cross_entropy(label, booster->votes[row] * share, FIT_CLIP);
         fit.error += misjudges(label, booster->votes[row] * share) ? weight : 0;
         total += weight;
     }
