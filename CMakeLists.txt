@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(htscan VERSION 0.1.0 DESCRIPTION "Hardware-Trojan detector for RTL and netlists" LANGUAGES C)
 
 option(HTSCAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HTSCAN_FUZZ "Build the fuzzers, with Clang and sanitizers" OFF)
 option(HTSCAN_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)
 option(HTSCAN_WERROR "Treat warnings as errors" ON)
 option(HTSCAN_TESTS "Define the unit tests, which need cmocka" ON)
@@ -21,6 +22,10 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${HTSCAN_WERROR}>:-Werror> -
                     -fno-math-errno -ffp-contract=off -fstack-protector-strong -ffunction-sections)
 add_link_options(LINKER:--gc-sections)
 include_directories(src include)
+if(HTSCAN_FUZZ)
+  set(HTSCAN_SANITIZE ON)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(HTSCAN_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   set(HTSCAN_STATIC_PROGRAM OFF)
@@ -47,6 +52,13 @@ target_link_libraries(htscan PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,core> $<$<BOOL
 # Until every detector has landed.
 target_link_options(htscan PRIVATE LINKER:--warn-unresolved-symbols)
 
+add_library(library SHARED src/api/htscan.c)
+target_link_libraries(library PRIVATE core)
+target_link_options(library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(library PROPERTIES OUTPUT_NAME htscan EXPORT_NAME htscan VERSION ${PROJECT_VERSION}
+                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+
+include(cmake/Install.cmake)
 if(HTSCAN_TESTS)
   include(cmake/Tests.cmake)
 endif()
