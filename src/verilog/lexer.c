@@ -365,13 +365,16 @@ static const char *lex_other(Lexer *lexer, const char *at, const char *limit, To
 }
 
 void lexer_next(Lexer *lexer, Cursor *cursor, Token *token) {
-    bool is_comment = false;
+    bool is_blank = false;
     do {
         const char *at = cursor->at = scan_class(cursor->at, CHARACTER_SPACE);
         *token = (Token){.span.begin = cursor_location(cursor)};
         const Mark *marks = MARKS_BY_START[(uint8_t)*at];
-        is_comment = at[0] == '/' && (at[1] == '/' || at[1] == '*');
-        if (is_comment) {
+        is_blank = at[0] == '/' && (at[1] == '/' || at[1] == '*');
+        if (at[0] == '\\' && character_is(at[1], CHARACTER_SPACE)) { // a continuation, left from a macro
+            cursor->at++;
+            is_blank = true;
+        } else if (is_blank) {
             cursor->at = lex_comment(at, cursor->end, token);
         } else if (lexer->expects_digits && is_based_digit(*at)) {
             lexer->expects_digits = false;
@@ -384,7 +387,7 @@ void lexer_next(Lexer *lexer, Cursor *cursor, Token *token) {
         } else {
             cursor->at = lex_other(lexer, at, cursor->end, token);
         }
-    } while (is_comment && token->kind == TOKEN_END);
+    } while (is_blank && token->kind == TOKEN_END);
     token->span.end = cursor_location(cursor);
 }
 

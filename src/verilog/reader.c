@@ -116,6 +116,12 @@ static bool has_met_limit(const Diagnostics *diagnostics) {
     return false;
 }
 
+static bool has_new_module(const Syntax *syntax, size_t first) {
+    while (first < syntax->items.count && syntax->items.items[first]->kind != SYNTAX_MODULE)
+        first++;
+    return first < syntax->items.count;
+}
+
 static void index_definitions(Syntax *syntax, size_t first) {
     for (size_t i = first; i < syntax->items.count; i++) {
         const SyntaxNode *item = syntax->items.items[i];
@@ -125,30 +131,52 @@ static void index_definitions(Syntax *syntax, size_t first) {
     }
 }
 
-bool verilog_read(VerilogReader *reader, const Source *file, unsigned module_flags) {
-    Parser *parser = &reader->parser;
+static Checkpoint checkpoint_of(const VerilogReader *reader) {
+    const Syntax *syntax = reader->parser.syntax;
+    const Preprocessor *preprocessor = &reader->preprocessor;
+    return (Checkpoint){syntax->items.count, syntax->flat_bodies.count, preprocessor->macros.history.count,
+                        preprocessor->omissions.count, preprocessor->read_regions.count};
+}
+
+static Diagnostics read_in_either_language(VerilogReader *reader, const Source *file, Checkpoint checkpoint) {
     Preprocessor *preprocessor = &reader->preprocessor;
-    if (preprocessor->is_stopped)
-        return false;
-    Checkpoint checkpoint = {parser->syntax->items.count, parser->syntax->flat_bodies.count,
-                             preprocessor->macros.history.count, preprocessor->omissions.count,
-                             preprocessor->read_regions.count};
-    parser->module_flags = (uint16_t)module_flags;
     preprocessor->lexer.met_system_verilog = false;
-    Attempt best = attempt(parser, file, false);
+    Attempt best = attempt(&reader->parser, file, false);
     if (best.progress != UINT64_MAX && preprocessor->lexer.met_system_verilog &&
         !has_met_limit(&best.diagnostics)) {
         take_back(reader, checkpoint);
         preprocessor->is_stopped = false;
-        Attempt plain = attempt(parser, file, true);
+        Attempt plain = attempt(&reader->parser, file, true);
         diagnostics_free(plain.progress > best.progress ? &best.diagnostics : &plain.diagnostics);
         best = plain.progress > best.progress ? plain : best;
     }
-    bool is_read = !diagnostics_failed(&best.diagnostics);
     preprocessor->is_stopped = has_met_limit(&best.diagnostics);
-    diagnostics_absorb(&parser->workspace->diagnostics, &best.diagnostics);
-    index_definitions(parser->syntax, checkpoint.items);
+    return best.diagnostics;
+}
+
+static bool read_file(VerilogReader *reader, const Source *file, unsigned module_flags, bool is_trial) {
+    if (reader->preprocessor.is_stopped)
+        return false;
+    Checkpoint checkpoint = checkpoint_of(reader);
+    reader->parser.module_flags = (uint16_t)module_flags;
+    Diagnostics diagnostics = read_in_either_language(reader, file, checkpoint);
+    bool is_read = !diagnostics_failed(&diagnostics);
+    if (is_trial && !is_read && !reader->preprocessor.is_stopped &&
+        !has_new_module(reader->parser.syntax, checkpoint.items)) {
+        take_back(reader, checkpoint);
+        array_free(&diagnostics.list);
+    }
+    diagnostics_absorb(&reader->parser.workspace->diagnostics, &diagnostics);
+    index_definitions(reader->parser.syntax, checkpoint.items);
     return is_read;
+}
+
+bool verilog_read(VerilogReader *reader, const Source *file, unsigned module_flags) {
+    return read_file(reader, file, module_flags, false);
+}
+
+bool verilog_try(VerilogReader *reader, const Source *file) {
+    return read_file(reader, file, 0, true);
 }
 
 const SyntaxNode *verilog_read_expression(VerilogReader *reader, const Source *text) {

@@ -15,5 +15,8 @@ Preprocessor *verilog_preprocessor(VerilogReader *reader);
 // Appends the file's items to the syntax. The first definition of a name is the one that counts. Every
 // module is given `module_flags`. False after errors.
 bool verilog_read(VerilogReader *reader, const Source *file, unsigned module_flags);
+// The same for a file that may not be meant to stand alone. If it has errors and no module, they are not
+// recorded, and nothing is added.
+bool verilog_try(VerilogReader *reader, const Source *file);
 // A source that holds one expression or type, such as the value of an option. NULL after errors.
 const SyntaxNode *verilog_read_expression(VerilogReader *reader, const Source *text);
