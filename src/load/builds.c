@@ -284,7 +284,7 @@ static BuildSetting *find_setting(const BuildSettings *settings, const char *mac
 static Variant variant_for(Search *search, const Design *design, const Omission *omission) {
     BuildSettings settings = {0};
     for (size_t i = omission->setting_count; i-- > 0;) {
-        Setting own = omission->settings[i];
+        MacroSetting own = omission->settings[i];
         array_push(&settings,
                    {arena_format(&search->arena, "%s", names_text(&design->workspace.names, own.macro)),
                     own.is_defined});

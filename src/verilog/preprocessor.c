@@ -71,7 +71,7 @@ static bool is_defined(const Preprocessor *preprocessor, Name name) {
 }
 
 // `condition` is what the branch asks for; that of an `else has no macro.
-static void start_branch(Preprocessor *preprocessor, Location location, Setting condition) {
+static void start_branch(Preprocessor *preprocessor, Location location, MacroSetting condition) {
     Conditional *conditional = &array_last(&preprocessor->conditionals);
     if (!conditional->is_outer_active)
         return;
@@ -86,7 +86,7 @@ static void start_branch(Preprocessor *preprocessor, Location location, Setting 
     if (preprocessor->is_inactive)
         return;
     conditional->is_taken = true;
-    conditional->against_taken = (Setting){condition.macro, !condition.is_defined};
+    conditional->against_taken = (MacroSetting){condition.macro, !condition.is_defined};
     array_push(&preprocessor->read_regions, omission.key);
 }
 
@@ -94,7 +94,7 @@ static void open_conditional(Preprocessor *preprocessor, const Token *directive,
     Name name = read_macro_name(preprocessor, directive);
     array_push(&preprocessor->conditionals,
                {.location = directive->span.begin, .is_outer_active = !preprocessor->is_inactive});
-    start_branch(preprocessor, directive->span.begin, (Setting){name, wanted});
+    start_branch(preprocessor, directive->span.begin, (MacroSetting){name, wanted});
 }
 
 static void obey_ifdef(Preprocessor *preprocessor, const Token *directive) {
@@ -111,7 +111,7 @@ static void continue_conditional(Preprocessor *preprocessor, const Token *direct
         return;
     }
     array_last(&preprocessor->conditionals).has_else = !name;
-    start_branch(preprocessor, directive->span.begin, (Setting){name, true});
+    start_branch(preprocessor, directive->span.begin, (MacroSetting){name, true});
 }
 
 static void obey_elsif(Preprocessor *preprocessor, const Token *directive) {

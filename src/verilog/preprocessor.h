@@ -11,13 +11,13 @@ enum { MOST_ERRORS = 50 };
 typedef struct {
     Name macro;
     bool is_defined;
-} Setting;
+} MacroSetting;
 
 // An `ifdef branch or translate_off region with code in it, which was left out.
 typedef struct {
     uint64_t key; // the same in each build of a design
     Location location;
-    Setting settings[2]; // that would take it in
+    MacroSetting settings[2]; // that would take it in
     uint32_t setting_count;
 } Omission;
 
@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     Location location;
     bool is_outer_active, is_taken, has_else;
-    Setting against_taken; // what would pass over the branch that was taken
+    MacroSetting against_taken; // what would pass over the branch that was taken
 } Conditional;
 
 // Zeroed, but for the first group of fields and `lexer.names`. Macros carry over from file to file.

@@ -156,7 +156,8 @@ typedef enum { MODULE_PLAIN, MODULE_INTERFACE, MODULE_PACKAGE, MODULE_PRIMITIVE 
 typedef enum {
     DECLARE_PLAIN, // no keyword but the type or direction: a variable, or a port that may be a net
     DECLARE_VAR,
-    DECLARE_WIRE, // also tri, uwire, trireg and interconnect
+    DECLARE_WIRE, // also tri, uwire and interconnect
+    DECLARE_TRIREG,
     DECLARE_WAND,
     DECLARE_WOR,
     DECLARE_TRI0,

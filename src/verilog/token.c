@@ -171,7 +171,7 @@ const Keyword KEYWORDS[] = {
     {"tri1", TOKEN_DECLARATION, DECLARE_TRI1, false},
     {"triand", TOKEN_DECLARATION, DECLARE_WAND, false},
     {"trior", TOKEN_DECLARATION, DECLARE_WOR, false},
-    {"trireg", TOKEN_DECLARATION, DECLARE_WIRE, false},
+    {"trireg", TOKEN_DECLARATION, DECLARE_TRIREG, false},
     {"type", TOKEN_TYPE, TYPE_TYPE, true},
     {"typedef", TOKEN_DECLARATION, DECLARE_TYPEDEF, true},
     {"union", TOKEN_STRUCT, SYNTAX_UNION, true},
