@@ -40,7 +40,7 @@ static void walk_levels(const NetGraph *graph, const NetLists *links, const uint
         size_t connections = 0;
         LevelCounts counts = {0};
         for (size_t i = begin; i < end; i++) {
-            const NetCell *cell = &graph->cells.items[queue[i]];
+            const GraphCell *cell = &graph->cells.items[queue[i]];
             counts.pins += cell->pins;
             counts.constants += cell->constants;
             counts.flip_flops += cell->kind == GATE_STORAGE;
@@ -88,7 +88,7 @@ static void measure_distance(NetFeatures *features, NetFeature feature) {
             reach(features, slot, cell, 1, &queue);
     }
     for (uint32_t net = 0; feature <= NET_TO_OUTPUT && net < graph->nets.count; net++) {
-        const Net *port = &graph->nets.items[net];
+        const GraphNet *port = &graph->nets.items[net];
         if (feature == NET_TO_OUTPUT && port->is_output && port->driver != NO_CELL)
             reach(features, slot, port->driver, 1, &queue);
         for (uint32_t i = graph->readers.first[net];
@@ -195,7 +195,7 @@ static void describe_side(const NetFeatures *features, size_t side, const uint32
 }
 
 void net_features_of(const NetFeatures *features, uint32_t net, NetWalk *walk, float *row) {
-    const Net *subject = &features->graph.nets.items[net];
+    const GraphNet *subject = &features->graph.nets.items[net];
     const NetLists *readers = &features->graph.readers;
     describe_side(features, 0, &subject->driver, subject->driver != NO_CELL, walk, row);
     describe_side(features, 1, readers->items + readers->first[net],

@@ -17,7 +17,7 @@ typedef struct {
     IndexArray pending;
 } Builder;
 
-static void add_net(Builder *builder, Net net) {
+static void add_net(Builder *builder, GraphNet net) {
     if (!net.bit)
         builder->graph->net_of_node[net.node] = (uint32_t)builder->graph->nets.count;
     array_push(&builder->graph->nets, net);
@@ -32,7 +32,8 @@ static uint32_t net_of(Builder *builder, NodeId node) {
         kind = op == OP_MUX ? GATE_MUX : kind;
         kind = op_is_storage(op) || op == OP_MEMORY ? GATE_STORAGE : kind;
         bool is_cell = op != OP_UNDRIVEN && op != OP_UNKNOWN;
-        add_net(builder, (Net){.node = node, .driver = is_cell ? (uint32_t)graph->cells.count : NO_CELL});
+        add_net(builder,
+                (GraphNet){.node = node, .driver = is_cell ? (uint32_t)graph->cells.count : NO_CELL});
         if (is_cell) {
             array_push(&graph->cells, {.kind = kind});
             array_push(&builder->operators, node);
@@ -90,12 +91,12 @@ static void add_sources(Builder *builder) {
         array_push(&builder->graph->cells, {.kind = gate->kind});
         for (uint32_t pin = gate->first_pin; pin < gate->first_pin + gate->pin_count; pin++)
             if (circuit->pins.items[pin].is_output)
-                add_net(builder, (Net){.node = circuit->pins.items[pin].node, .driver = i});
+                add_net(builder, (GraphNet){.node = circuit->pins.items[pin].node, .driver = i});
     }
     for (NodeId node = 1; node < circuit->nodes.count; node++)
         for (uint32_t bit = 0; circuit_op(circuit, node) == OP_INPUT && bit < circuit_width(circuit, node);
              bit++)
-            add_net(builder, (Net){.node = node, .bit = bit, .driver = NO_CELL, .is_input = true});
+            add_net(builder, (GraphNet){.node = node, .bit = bit, .driver = NO_CELL, .is_input = true});
 }
 
 static void add_readers(Builder *builder) {

@@ -12,12 +12,12 @@ typedef struct {
     uint32_t driver; // a cell, or NO_CELL for an input or an undriven net
     bool is_input, is_output;
     uint32_t load; // its readers' pins, in tenths of a femtofarad; an unknown one counts as a typical one
-} Net;
+} GraphNet;
 
 typedef struct {
     GateKind kind;
     uint32_t pins, constants; // input pins, and those of them that are tied
-} NetCell;
+} GraphCell;
 
 // Lists that lie one after another: those of item i run from first[i] to first[i + 1].
 typedef struct {
@@ -26,8 +26,8 @@ typedef struct {
 
 // The first cells are the circuit's gates, in their order.
 typedef struct {
-    ARRAY(Net) nets;
-    ARRAY(NetCell) cells;
+    ARRAY(GraphNet) nets;
+    ARRAY(GraphCell) cells;
     uint32_t *net_of_node;  // for an OP_GATE node; for OP_INPUT, the net of bit 0
     NetLists readers;       // cells, by net
     NetLists before, after; // cells, by cell

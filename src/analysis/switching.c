@@ -36,7 +36,7 @@ static void place_probes(Bench *bench, const NetGraph *graph) {
     const Logic *logic = bench->logic;
     array_resize(&bench->probes, logic->node_count);
     for (size_t i = 0; i < graph->nets.count; i++) {
-        const Net *net = &graph->nets.items[i];
+        const GraphNet *net = &graph->nets.items[i];
         Op op = circuit_op(logic->circuit, net->node);
         uint32_t width = net->is_input ? 1 : circuit_width(logic->circuit, net->node);
         for (uint32_t bit = 0; op != OP_MEMORY && op != OP_MEMORY_WRITE && bit < width; bit++) {
