@@ -24,6 +24,13 @@ static const char *check(const Command *command, Arguments *arguments) {
     bool has_operands = command->reads_design ? input_is_given(arguments) : arguments->operands.count > 0;
     if (!has_operands && command->operands[0] != '[')
         return arena_format(&arguments->arena, "%s needs %s", command->name, command->operands);
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        Argument given = arguments->given.items[i];
+        bool may_be_output = given.option && (option_has_name(given.option, "--output") ||
+                                              option_has_name(given.option, "--resume"));
+        if (!may_be_output && output_replaces(arguments, given.value))
+            return arena_format(&arguments->arena, OUTPUT_IS_INPUT, given.value);
+    }
     return common_check(arguments);
 }
 

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,6 +30,14 @@ static bool has_color(Arguments *arguments, int descriptor) {
 
 static const char *output_path(Arguments *arguments) {
     return option_is(arguments, "--output", "-") ? NULL : option_text(arguments, "--output");
+}
+
+bool output_replaces(Arguments *arguments, const char *path) {
+    const char *output = output_path(arguments);
+    struct stat written;
+    struct stat other;
+    return output && path && stat(output, &written) == 0 && S_ISREG(written.st_mode) &&
+           stat(path, &other) == 0 && written.st_dev == other.st_dev && written.st_ino == other.st_ino;
 }
 
 bool output_has_color(Arguments *arguments) {

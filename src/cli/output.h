@@ -15,6 +15,9 @@ Status output_standard(Text *text);
 // Each as NAME.svg in the folder, which is made if need be.
 Status output_figures(const char *folder, Figures *figures);
 
+#define OUTPUT_IS_INPUT "%s is an input; -o must name another file"
+// Whether -o names this file, under whatever path. `path` may be NULL.
+bool output_replaces(Arguments *arguments, const char *path);
 // Whether output_text() may hold colour codes.
 bool output_has_color(Arguments *arguments);
 

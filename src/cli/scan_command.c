@@ -1,4 +1,5 @@
 // htscan scan
+#include "cli/input.h"
 #include "cli/output.h"
 #include "cli/scan_batch.h"
 #include "lab/manifest.h"
@@ -36,8 +37,7 @@ static Status write_results(Arguments *arguments, const ScanRequest *request, co
 static Status scan_single(Arguments *arguments, const ScanRequest *request) {
     if (option_given(arguments, "--shard") || option_given(arguments, "--shards"))
         return fail("--shard and --shards are for a manifest, a .tsv or .csv file");
-    progress_show(arguments, "reading the design");
-    Design *design = design_load(&request->load);
+    Design *design = input_load(arguments, &request->load);
     Scan scan = {0};
     if (!design_failed(design)) {
         progress_show(arguments,

@@ -2,6 +2,7 @@
 #include "detect/waivers.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 // An id is only the first half: 32 bits would let a vendor fit new logic to a known waiver.
 enum { FINGERPRINT_DIGITS = 16, ID_DIGITS = 8 };
@@ -19,6 +20,8 @@ static void read_line(Waivers *waivers, Workspace *workspace, const Source *sour
     if (at == end || *at == '#')
         return;
     Location location = source->start + (Location)(at - source->text);
+    if (strncasecmp(at, "0x", 2) == 0)
+        at += 2;
     const char *digits = at;
     while (at < end && isxdigit((unsigned char)*at))
         at++;
