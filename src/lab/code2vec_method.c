@@ -3,7 +3,21 @@
 #include "detect/path_detector.h"
 #include "lab/method.h"
 
-enum { EPOCHS, DROPOUT, BATCH, DIMENSION, RATE, SAMPLE, UNKNOWN_RATE, MIN_DESIGNS, TOKENS, PATHS, PAPER_SET };
+enum {
+    EPOCHS,
+    DROPOUT,
+    BATCH,
+    DIMENSION,
+    RATE,
+    SAMPLE,
+    UNKNOWN_RATE,
+    MIN_DESIGNS,
+    TOKENS,
+    PATHS,
+    PAPER_SET,
+    PAPER_HOST,
+    PAPER_TROJANS
+};
 
 // The first five, with their grids, are the paper's Table II.
 static const SettingInfo SETTINGS[] = {

@@ -10,9 +10,9 @@ void progress_begin(Progress *progress, const char *stage, double total) {
 }
 
 void progress_advance(Progress *progress, double amount) {
-    double done = (double)(progress->millionths += (uint64_t)(amount * 1e6)) / 1e6;
+    uint64_t millionths = progress->millionths += (uint64_t)(amount * 1e6);
     if (progress->show && progress->total > 0)
-        progress->show(progress->context, progress->stage, done / progress->total);
+        progress->show(progress->context, progress->stage, (double)millionths / 1e6 / progress->total);
 }
 
 void training_advance(Training *training, double share) {

@@ -1,7 +1,6 @@
 // How far a long run has come. Any thread may advance it.
 #pragma once
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 typedef struct Progress {
@@ -9,7 +8,7 @@ typedef struct Progress {
     void *context;
     const char *stage;
     double total;
-    atomic_uint_fast64_t millionths;
+    _Atomic uint64_t millionths;
 } Progress;
 
 // Only while no other thread advances it.

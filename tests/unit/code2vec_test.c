@@ -61,7 +61,7 @@ static void finds_the_planted_triple_in_unseen_bags(void **state) {
         float attention[BAG_SIZE];
         float score = code2vec_score(&network, data->triples[bag], BAG_SIZE, attention);
         assert_int_equal(score > 0.5F, bag % 2);
-        loss -= log(bag % 2 ? score : 1 - score) / HELD_OUT;
+        loss -= logf(bag % 2 ? score : 1 - score) / HELD_OUT;
         float total = 0;
         for (size_t index = 0; index < BAG_SIZE; index++) {
             total += attention[index];
