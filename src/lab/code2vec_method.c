@@ -2,6 +2,7 @@
 #include "detect/path_contexts.h"
 #include "detect/path_detector.h"
 #include "lab/method.h"
+#include "lab/rtl_inject.h"
 
 enum {
     EPOCHS,
@@ -35,6 +36,9 @@ static const SettingInfo SETTINGS[] = {
     [PATHS] = {"paths", "12000", 1, 1e6, "the most paths to keep", NULL, true, false},
     [PAPER_SET] = {"paper-set", "trusthub", 0, 0, "the set that holds the paper's Trojans", NULL, false,
                    false},
+    [PAPER_HOST] = {"paper-host", "opencores/des-area__des", 0, 0,
+                    "the design that the paper's protocol infects", NULL, false, true},
+    [PAPER_TROJANS] = {"paper-trojans", "18", 0, 1000, "the Trojans put into it", NULL, true, true},
 };
 
 static void fill_sample(Sample *sample, Arena *arena, Design *design) {
@@ -48,11 +52,38 @@ static void fill_sample(Sample *sample, Arena *arena, Design *design) {
     path_contexts_free(&contexts);
 }
 
+// The paper's own Trojans in DES are not public, so these stand in. Like those, each has a trigger.
+static bool add_paper_trojans(Preparation *preparation) {
+    enum { TRIES_FOR_EACH = 10 };
+    size_t wanted = (size_t)preparation->settings[PAPER_TROJANS].number;
+    LoadOptions options = *preparation->options;
+    options.stage = LOAD_CIRCUIT;
+    Design *host = design_load(&options);
+    size_t tries = design_failed(host) ? 0 : wanted * TRIES_FOR_EACH;
+    while (preparation->samples.count <= wanted && tries--) {
+        RtlVariant variant;
+        if (!rtl_inject(&variant, host, &options, true, &preparation->random))
+            continue;
+        if (strcmp(variant.kind, "rare") == 0) {
+            array_push(&preparation->samples,
+                       (Sample){.is_infected = true, .is_generated = true, .kind = "rare"});
+            fill_sample(&array_last(&preparation->samples), preparation->arena, variant.design);
+        }
+        rtl_variant_free(&variant);
+    }
+    design_free(host);
+    return preparation->samples.count > wanted;
+}
+
 static const char *prepare(Preparation *preparation) {
     const char *refusal = path_detector_refusal(preparation->design);
-    if (!refusal)
-        fill_sample(&preparation->samples.items[0], preparation->arena, preparation->design);
-    return refusal;
+    if (refusal)
+        return refusal;
+    fill_sample(&preparation->samples.items[0], preparation->arena, preparation->design);
+    bool is_paper_host = preparation->protocol == PROTOCOL_PAPER &&
+                         strcmp(preparation->entry->id, preparation->settings[PAPER_HOST].text) == 0;
+    return is_paper_host && !add_paper_trojans(preparation) ? "it has no place for the paper's Trojans"
+                                                            : NULL;
 }
 
 // The paper sets the Trojans of one source, and those that it made, against the clean designs of other
