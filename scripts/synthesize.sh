@@ -11,7 +11,7 @@
 set -euo pipefail
 
 readonly MOST_SOURCE_BYTES=200000
-readonly MOST_CELL_BITS=${MOST_CELL_BITS:-12000}
+readonly MOST_CELL_BITS=${MOST_CELL_BITS:-30000}
 readonly GATES=AND,NAND,OR,NOR,XOR,XNOR
 readonly QUICK='+strash;dc2;map,-a' THOROUGH='+strash;&get,-n;&dch;&nf,-R,1000;&put'
 

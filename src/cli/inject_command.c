@@ -1,15 +1,17 @@
 // htscan inject
-#include "cli/maker.h"
+#include "cli/netlist_makers.h"
 #include "lab/rtl_inject.h"
 
 static const Option OPTIONS[] = {
     MAKER_OPTIONS,
     FLAG_OPTION("--harmless", "for each infected variant, make a clean one with a harmless edit too"),
+    NETLIST_INJECT_OPTIONS,
     END_OF_OPTIONS,
 };
 
 typedef struct {
     bool adds_harmless;
+    NetlistInjection netlist;
 } Settings;
 
 static const char *write_rtl_variant(Host *host, const RtlVariant *variant, ManifestEntry *entry) {
@@ -50,12 +52,14 @@ static const char *inject_rtl(Host *host, const Settings *settings) {
     return problem;
 }
 
-static const char *inject(Host *host, const void *settings) {
-    return host->design->level == LEVEL_RTL ? inject_rtl(host, settings) : "it is a netlist";
+static const char *inject(Host *host, const void *context) {
+    const Settings *settings = context;
+    return host->design->level == LEVEL_RTL ? inject_rtl(host, settings)
+                                            : netlist_make_infected(host, &settings->netlist);
 }
 
 static Status run(Arguments *arguments) {
-    Settings settings = {option_given(arguments, "--harmless")};
+    Settings settings = {option_given(arguments, "--harmless"), netlist_injection_read(arguments)};
     return maker_run(arguments, &(MakerPlan){inject, &settings, .skips_infected = true});
 }
 
@@ -68,6 +72,7 @@ const Command INJECT_COMMAND = {
                    "and testing detectors. If INPUT is manifests, each design that they do not label as "
                    "infected is a host.",
     .examples = "htscan inject ip/ -o infected --count 20\n"
+                "htscan inject s13207.v --trigger counter --payload leak -o counters\n"
                 "# With hard negatives, and without telling names\n"
                 "htscan inject hosts.tsv --harmless --rewrite rename,reorder -o training",
     .options = OPTIONS,

@@ -9,8 +9,8 @@
 #define MAKER_OPTIONS                                                                                        \
     TEXT_OPTION("-o --output", "DIR", "a new or empty folder for the variants and their manifest.tsv"),      \
     INTEGER_OPTION("--count", "N", "1", 1, 100000, "variants of each design"),                               \
-    LIST_OPTION("--rewrite", "NAME,...", "RTL: all, or some of " RTL_REWRITE_NAMES),                         \
-    REAL_OPTION("--share", "X", "1", 0, 1, "RTL: the share of the possible places that are rewritten")
+    LIST_OPTION("--rewrite", "NAME,...", "all (for a netlist, its logic too), or some of " RTL_REWRITE_NAMES),                         \
+    REAL_OPTION("--share", "X", "1", 0, 1, "the share of the possible places that are rewritten")
 // clang-format on
 
 // The work on one host. Several run at once, so read the arguments beforehand.

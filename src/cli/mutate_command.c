@@ -1,8 +1,8 @@
 // htscan mutate
-#include "cli/maker.h"
+#include "cli/netlist_makers.h"
 #include "lab/entry.h"
 
-static const Option OPTIONS[] = {MAKER_OPTIONS, END_OF_OPTIONS};
+static const Option OPTIONS[] = {MAKER_OPTIONS, NETLIST_MUTATE_OPTIONS, END_OF_OPTIONS};
 
 static const char *mutate_rtl(Host *host) {
     const ManifestEntry *known = host->entry;
@@ -21,12 +21,17 @@ static const char *mutate_rtl(Host *host) {
 }
 
 static const char *mutate(Host *host, const void *settings) {
-    (void)settings;
-    return host->design->level == LEVEL_RTL ? mutate_rtl(host) : "it is a netlist";
+
+    return host->design->level == LEVEL_RTL ? mutate_rtl(host) : netlist_make_mutants(host, settings);
 }
 
 static Status run(Arguments *arguments) {
-    return maker_run(arguments, &(MakerPlan){mutate, .usual_rewrite = "all"});
+    NetlistMutation mutation;
+    Status status = netlist_mutation_read(&mutation, arguments)
+                        ? maker_run(arguments, &(MakerPlan){mutate, &mutation, .usual_rewrite = "all"})
+                        : STATUS_ERROR;
+    model_file_free(&mutation.model);
+    return status;
 }
 
 const Command MUTATE_COMMAND = {
@@ -37,6 +42,7 @@ const Command MUTATE_COMMAND = {
                    "INPUT is manifests, "
                    "each design that they list is rewritten, and its Trojan's lines or gates stay labelled.",
     .examples = "htscan mutate ip/ -o variants --count 5\n"
+                "htscan mutate infected.v --against netlist -o evasive\n"
                 "# Does a detector lean on names, comments or order?\n"
                 "htscan mutate designs.tsv --rewrite rename,reorder,strip-comments -o disguised",
     .options = OPTIONS,

@@ -93,3 +93,5 @@ void netlist_to_circuit(const Netlist *netlist, Workspace *workspace, CellLibrar
 // One module. Flip-flops are the ICCAD 2025 contest's `dff`, and latches are Yosys's `$_DLATCHSR_PNN_`.
 // `trojan_gates`, if not NULL, gets the instance names of all but PART_HOST, one a line.
 void netlist_write_verilog(const Netlist *netlist, const Names *names, Text *verilog, Text *trojan_gates);
+// Verilog modules for those two cells, for other tools.
+void netlist_write_storage_models(Text *verilog);

@@ -203,3 +203,13 @@ void netlist_write_verilog(const Netlist *netlist, const Names *names, Text *ver
     free(writer.port_of);
     free(writer.number_of);
 }
+
+void netlist_write_storage_models(Text *verilog) {
+    Workspace workspace = {0};
+    CellLibrary *library = cell_library_new(&workspace);
+    for (Primitive kind = PRIMITIVE_FLIP_FLOP; kind <= PRIMITIVE_LATCH; kind++)
+        binding_of(&(NetlistGate){.kind = kind}, &workspace.names, library);
+    cell_library_write_models(library, verilog);
+    cell_library_free(library);
+    workspace_free(&workspace);
+}

@@ -2,15 +2,13 @@
 #include "lab/method.h"
 
 extern const Method CODE2VEC_METHOD;
+extern const Method NETLIST_METHOD;
 extern const Method RTL_METHOD;
 extern const Method SEB_METHOD;
 extern const Method FOREST_METHOD;
 
 static const Method *const METHODS[] = {
-    &RTL_METHOD,
-    &CODE2VEC_METHOD,
-    &SEB_METHOD,
-    &FOREST_METHOD,
+    &RTL_METHOD, &NETLIST_METHOD, &CODE2VEC_METHOD, &SEB_METHOD, &FOREST_METHOD,
 };
 
 const Method *method_named(const char *name) {

@@ -2,12 +2,6 @@
 #include "lab/netlist_host.h"
 #include "lab/netlist_mutate.h"
 
-const char *const WATCH_NAMES[WATCH_COUNT] = {"any", "rare", "ordinary", "nearby", "bus"};
-const char *const TIMING_NAMES[TIMING_COUNT] = {"any",     "combinational", "sticky",
-                                                "delayed", "counter",       "sequence"};
-const char *const EFFECT_NAMES[EFFECT_COUNT] = {"any",  "flip",        "force", "leak", "lfsr",
-                                                "ring", "scan-enable", "clock", "reset"};
-
 // How often each is drawn.
 static const uint8_t WATCH_WEIGHTS[WATCH_COUNT] = {0, 10, 4, 4, 1};
 static const uint8_t TIMING_WEIGHTS[TIMING_COUNT] = {0, 10, 2, 2, 3, 3};

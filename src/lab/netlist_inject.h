@@ -40,10 +40,10 @@ typedef enum {
     EFFECT_COUNT
 } Effect;
 
-// As users type them.
-extern const char *const WATCH_NAMES[WATCH_COUNT];
-extern const char *const TIMING_NAMES[TIMING_COUNT];
-extern const char *const EFFECT_NAMES[EFFECT_COUNT];
+// As users type them, in the same order.
+#define WATCH_CHOICES "any|rare|ordinary|nearby|bus"
+#define TIMING_CHOICES "any|combinational|sticky|delayed|counter|sequence"
+#define EFFECT_CHOICES "any|flip|force|leak|lfsr|ring|scan-enable|clock|reset"
 
 // What is zero is drawn at random, from what the host allows.
 typedef struct {
