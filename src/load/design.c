@@ -49,8 +49,8 @@ Design *design_read(const LoadOptions *options, const Design *usual, Variant var
                        .workspace = &design->workspace,
                        .given = options,
                        .variant = variant,
-                       .usual = usual,
-                       .cells = cell_library_new(&design->workspace)};
+                       .usual = usual};
+    design->cells = cell_library_new(&design->workspace);
     load_options_add(&loader->options, options);
     gather_inputs(loader);
     array_sort(&loader->netlists, compare_sizes);
@@ -69,11 +69,20 @@ static int compare_paths(const void *a, const void *b) {
 
 static void list_files(Design *design) {
     const Loader *loader = design->loader;
-    for (size_t i = design->files.count; i < loader->opened.count; i++) {
+    size_t listed = design->files.count;
+    for (size_t i = listed; i < loader->opened.count; i++) {
         const Source *source = loader->opened.items[i];
         array_push(&design->files, {source->name, hash_bytes(source->text, source->length), source});
     }
-    array_sort(&design->files, compare_paths);
+    if (design->files.count > listed)
+        array_sort(&design->files, compare_paths);
+}
+
+const Source *design_file(const Design *design, const char *path) {
+    const InputFile *file = design->files.count ? bsearch(&(InputFile){.path = path}, design->files.items,
+                                                          design->files.count, sizeof *file, compare_paths)
+                                                : NULL;
+    return file ? file->source : NULL;
 }
 
 // ---- Verilog ----
@@ -93,7 +102,7 @@ static TopParameter read_parameter(Loader *loader, const char *setting) {
     return (TopParameter){name, text ? verilog_read_expression(loader->reader, text) : NULL};
 }
 
-static void elaborate(Design *design) {
+static void elaborate(Design *design, const IndexArray *left_out) {
     Loader *loader = design->loader;
     Workspace *workspace = &design->workspace;
     const LoadOptions *options = &loader->options;
@@ -104,19 +113,23 @@ static void elaborate(Design *design) {
     TopParameter *parameters = ARENA_NEW(&workspace->arena, TopParameter, parameter_count);
     for (size_t i = 0; i < parameter_count; i++)
         parameters[i] = read_parameter(loader, options->parameters.items[i]);
-    Name *black_boxes = ARENA_NEW(&workspace->arena, Name, options->blackboxes.count);
-    for (size_t i = 0; i < options->blackboxes.count; i++)
-        black_boxes[i] = names_intern_string(&workspace->names, options->blackboxes.items[i]);
+    size_t box_count = left_out->count + options->blackboxes.count;
+    Name *black_boxes = ARENA_NEW(&workspace->arena, Name, box_count);
+    for (size_t i = 0; i < box_count; i++)
+        black_boxes[i] =
+            i < left_out->count
+                ? left_out->items[i]
+                : names_intern_string(&workspace->names, options->blackboxes.items[i - left_out->count]);
     if (design_failed(design))
         return;
 
     ElabOptions *elab = ARENA_NEW(&workspace->arena, ElabOptions, 1);
     *elab = (ElabOptions){.top = design->top,
-                          .cells = loader->cells,
+                          .cells = loader->design->cells,
                           .parameters = parameters,
                           .parameter_count = parameter_count,
                           .black_boxes = black_boxes,
-                          .black_box_count = options->blackboxes.count,
+                          .black_box_count = box_count,
                           .open_data = access_open_data,
                           .context = loader};
     design->hierarchy = loader->hierarchy = hierarchy_elaborate(workspace, &design->syntax, elab);
@@ -124,7 +137,7 @@ static void elaborate(Design *design) {
         design->has_circuit = hierarchy_lower(loader->hierarchy, &design->circuit);
 }
 
-void design_build(Design *design, const Module *top) {
+void design_build(Design *design, const Module *top, const IndexArray *left_out) {
     Loader *loader = design->loader;
     hierarchy_free(loader->hierarchy);
     design->hierarchy = loader->hierarchy = NULL;
@@ -145,7 +158,7 @@ void design_build(Design *design, const Module *top) {
     }
     design->level = level_of(loader, &design->modules);
     if (loader->given->stage != LOAD_SYNTAX)
-        elaborate(design);
+        elaborate(design, left_out);
     list_files(design);
 }
 
@@ -169,10 +182,10 @@ void design_build_netlist(Design *design, size_t place, Name top) {
         for (size_t i = 0; i < loader->netlists.count && strstr(first->text, ".subckt"); i++)
             if (i != place && cell_format_of(loader->netlists.items[i].source) == FORMAT_BLIF)
                 array_push(&files, loader->netlists.items[i].source);
-        blif_read(loader->cells, files.items, files.count, top, &design->circuit);
+        blif_read(loader->design->cells, files.items, files.count, top, &design->circuit);
         array_free(&files);
     } else {
-        bench_read(loader->cells, first, &design->circuit);
+        bench_read(loader->design->cells, first, &design->circuit);
     }
     finish_without_syntax(design);
 }
@@ -222,10 +235,10 @@ static void build_usual(Design *design) {
     Name named =
         loader->options.top ? names_intern_string(&design->workspace.names, loader->options.top) : NO_NAME;
     const Module *top = named ? modules_find(loader, named) : modules_likeliest_top(loader);
-    const CellBinding *cell = named && !top ? cell_library_whole(loader->cells, named) : NULL;
+    const CellBinding *cell = named && !top ? cell_library_whole(loader->design->cells, named) : NULL;
     if (top) {
         note_modules_left_out(loader, top);
-        design_build(design, top);
+        design_build(design, top, &(IndexArray){0});
     } else if (loader->netlists.count) {
         design_build_netlist(design, 0, named);
     } else if (cell || (design->workspace.diagnostics.unread.count && !loader->modules.count)) {
@@ -251,8 +264,9 @@ static void loader_free(Loader *loader) {
         array_free(&loader->modules.items[i].children);
     array_free(&loader->modules);
     map_free(&loader->modules_by_name);
+    array_free(&loader->parents_first);
     hierarchy_free(loader->hierarchy);
-    cell_library_free(loader->cells);
+    cell_library_free(loader->design->cells);
     verilog_reader_free(loader->reader);
     array_free(&loader->sources);
     array_free(&loader->netlists);

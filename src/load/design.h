@@ -1,6 +1,7 @@
 // The front door: from paths and the usual EDA options to a design that is ready for analysis.
 #pragma once
 
+#include "cells/library.h"
 #include "circuit/circuit.h"
 #include "verilog/syntax.h"
 
@@ -61,6 +62,7 @@ typedef struct Design {
     SyntaxNodes modules;    // the definitions that the top can reach, the top first, then packages
     ARRAY(InputFile) files; // all that were read, by path
     const char *build;      // NULL, or for another build what sets it apart: "with DEBUG defined"
+    CellLibrary *cells;
     Loader *loader;
 } Design;
 

@@ -46,7 +46,7 @@ static void add_file(Gathering *gathering, const char *path, Unit unit) {
         return;
     CellFormat format = unit.kind == FILE_HEADER ? FORMAT_OTHER : cell_format_of(unit.source);
     if (format == FORMAT_LIBERTY)
-        cell_library_read_liberty(loader->cells, unit.source);
+        cell_library_read_liberty(loader->design->cells, unit.source);
     else if (format != FORMAT_OTHER || unit.kind == FILE_NETLIST)
         array_push(&loader->netlists, unit);
     else if (unit.kind != FILE_LIBERTY || unit.is_named) // other tools have .lib files too
@@ -147,7 +147,7 @@ void gather_inputs(Loader *loader) {
     for (size_t i = 0; i < loader->options.liberty_files.count; i++) {
         const Source *source = access_read(loader, loader->options.liberty_files.items[i], (Span){0});
         if (source && is_new(&gathering, (uintptr_t)source->text))
-            cell_library_read_liberty(loader->cells, source);
+            cell_library_read_liberty(loader->design->cells, source);
     }
     add_named(&gathering, &loader->options.inputs, false);
     add_named(&gathering, &loader->options.library_files, true);

@@ -69,7 +69,7 @@ static bool is_gate(Loader *loader, const SyntaxNode *instance) {
     IndexArray pins = {0};
     for (uint32_t i = INSTANCE_FIRST_PORT; i < instance->count; i++)
         array_push(&pins, instance->children[i]->name);
-    bool is_known = cell_library_find(loader->cells, type, pins.items, pins.count);
+    bool is_known = cell_library_find(loader->design->cells, type, pins.items, pins.count);
     array_free(&pins);
     return is_known;
 }

@@ -57,6 +57,7 @@ typedef struct {
     uint64_t size;       // of its own text, in statements and gates
     uint32_t parents;    // that are not testbenches
     bool is_testbench, is_under_testbench;
+    bool is_given_parameters; // by some instance
 } Module;
 
 struct Loader {
@@ -79,11 +80,12 @@ struct Loader {
     Units sources, netlists;
     const Source *netlist; // the one that was read, if any
     VerilogReader *reader;
-    CellLibrary *cells;
+
     Hierarchy *hierarchy;
 
     ARRAY(Module) modules;
     Map modules_by_name;
+    IndexArray parents_first;          // places in `modules`
     uint32_t most_definitions;         // of one name, that differ
     const SyntaxNode *last_definition; // of that name
     ARRAY(Design *) kept_builds;
@@ -140,6 +142,8 @@ const Module *modules_find(const Loader *loader, Name name);
 // The places in `modules` of all that `top` can reach, itself first.
 IndexArray modules_reached(const Loader *loader, const Module *top);
 
+uint64_t modules_reached_size(const Loader *loader, const Module *top);
+
 // ---- level.c ----
 
 Level level_of(Loader *loader, const SyntaxNodes *modules);
@@ -149,6 +153,10 @@ Level level_of(Loader *loader, const SyntaxNodes *modules);
 // Goes as far as the syntax. Never NULL.
 Design *design_read(const LoadOptions *options, const Design *usual, Variant variant);
 // Takes a design that was read to its stage, in place of any earlier top.
-void design_build(Design *design, const Module *top);
+// The modules named in `left_out` become black boxes.
+void design_build(Design *design, const Module *top, const IndexArray *left_out);
+// One of `files`, or NULL.
+const Source *design_file(const Design *design, const char *path);
+
 // Reads the file at that place in Loader.netlists.
 void design_build_netlist(Design *design, size_t place, Name top);

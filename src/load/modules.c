@@ -102,9 +102,10 @@ typedef struct {
 } Linking;
 
 static void link_child(void *context, Name type, const SyntaxNode *instance) {
-    (void)instance;
     const Linking *linking = context;
     uint32_t child = map_get(&linking->loader->modules_by_name, type);
+    if (child != MAP_ABSENT && instance && instance->children[INSTANCE_PARAMETERS])
+        linking->loader->modules.items[child].is_given_parameters = true;
     IndexArray *children = &linking->loader->modules.items[linking->parent].children;
     if (child != MAP_ABSENT && child != linking->parent &&
         (!children->count || array_last(children) != child))
@@ -164,6 +165,27 @@ static void peel_testbenches(Loader *loader) {
     array_free(&roots);
 }
 
+static void order_parents_first(Loader *loader) {
+    IndexArray *order = &loader->parents_first;
+    uint32_t *waiting = NEW(uint32_t, loader->modules.count);
+    for (size_t i = 0; i < loader->modules.count; i++)
+        for (size_t n = 0; n < loader->modules.items[i].children.count; n++)
+            waiting[loader->modules.items[i].children.items[n]]++;
+    for (uint32_t i = 0; i < loader->modules.count; i++)
+        if (!waiting[i])
+            array_push(order, i);
+    for (size_t next = 0; next < order->count; next++) {
+        const IndexArray *children = &loader->modules.items[order->items[next]].children;
+        for (size_t i = 0; i < children->count; i++)
+            if (!--waiting[children->items[i]])
+                array_push(order, children->items[i]);
+    }
+    for (uint32_t i = 0; i < loader->modules.count; i++)
+        if (waiting[i]) // in or under a loop of instances
+            array_push(order, i);
+    free(waiting);
+}
+
 void modules_survey(Loader *loader) {
     choose_definitions(loader);
     const Syntax *syntax = &loader->design->syntax;
@@ -182,6 +204,7 @@ void modules_survey(Loader *loader) {
             loader->modules.items[module->children.items[n]].parents++;
     }
     peel_testbenches(loader);
+    order_parents_first(loader);
 }
 
 // ---- The top ----
@@ -195,7 +218,7 @@ static int fitness_as_top(const Module *module) {
     return module->parents ? 2 : module->is_testbench ? 3 : 4;
 }
 
-static uint64_t reached_size(const Loader *loader, const Module *top) {
+uint64_t modules_reached_size(const Loader *loader, const Module *top) {
     IndexArray reached = modules_reached(loader, top);
     uint64_t size = 0;
     for (size_t i = 0; i < reached.count; i++)
@@ -216,7 +239,7 @@ const Module *modules_likeliest_top(const Loader *loader) {
         const Module *module = &loader->modules.items[i];
         if (fitness_as_top(module) != best_fitness)
             continue;
-        uint64_t size = reached_size(loader, module);
+        uint64_t size = modules_reached_size(loader, module);
         if (!best || size > best_size ||
             (size == best_size &&
              strcmp(names_text(names, module->node->name), names_text(names, best->node->name)) < 0)) {

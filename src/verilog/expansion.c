@@ -80,6 +80,22 @@ static bool expand_built_in(Preprocessor *preprocessor, const char *name, Locati
     return true;
 }
 
+// So that reading can go on: nothing where a statement or an item may start, and elsewhere a number.
+static void guess_undefined(Preprocessor *preprocessor) {
+    TokenKind previous = preprocessor->previous_kind;
+    Cursor *cursor = expansion_cursor(preprocessor);
+    const char *next = scan_class(cursor->at, CHARACTER_SPACE);
+    if (*next == '(') {
+        cursor->at = next;
+        macro_read_arguments(cursor, &preprocessor->arguments);
+    }
+    bool may_start = previous == TOKEN_SEMICOLON || previous == TOKEN_CLOSE_PAREN ||
+                     previous >= TOKEN_BEGIN || previous == TOKEN_END_MODULE ||
+                     (previous >= TOKEN_MODULE && character_is(*next, CHARACTER_LETTER));
+    if (!may_start || *next == ':' || *next == ',') // or the label of a case
+        text_add(&preprocessor->expansion, "1");
+}
+
 void expansion_call_macro(Preprocessor *preprocessor, const Token *token) {
     Workspace *workspace = preprocessor->workspace;
     const char *name = names_text(&workspace->names, token->name);
@@ -92,12 +108,11 @@ void expansion_call_macro(Preprocessor *preprocessor, const Token *token) {
         uint64_t limit = limit_value(&workspace->limits, LIMIT_EXPANSION_BYTES) + earned_bytes(preprocessor);
         macro_substitute(&preprocessor->macros, &workspace->names, macro, &preprocessor->arguments, limit,
                          &preprocessor->expansion);
-    } else if (map_get(&preprocessor->settings, token->name) == true) {
-        text_add(&preprocessor->expansion, "1");
     } else if (!expand_built_in(preprocessor, name, call.begin)) {
-        workspace_error(workspace, "undefined-macro", call.begin,
-                        "`%s is not defined; give its header too, or use -D %s=VALUE", name, name);
-        text_add(&preprocessor->expansion, "1"); // most often a number: this spares further errors
+        if (!preprocessor->settings.count)
+            workspace_error(workspace, "undefined-macro", call.begin,
+                            "`%s is not defined; give its header too, or use -D %s=VALUE", name, name);
+        guess_undefined(preprocessor);
     }
     SourceText text = {preprocessor->expansion.items, preprocessor->expansion.count};
     size_t work = macro ? MAX_OF(text.length, macro->body.length + macro->parameter_count) : text.length;

@@ -27,11 +27,17 @@ static uint64_t region_key(Preprocessor *preprocessor, Location location) {
     return hash_mix(hash_string(source->name), place) | 1;
 }
 
-static void note_omitted_code(Preprocessor *preprocessor) {
-    Omission *omission = preprocessor->is_inactive ? &preprocessor->omission : &preprocessor->translate_off;
-    if (omission->key)
+static void note_omitted_code(Preprocessor *preprocessor, bool is_logic) {
+    const Omission *omission =
+        preprocessor->is_inactive ? &preprocessor->omission : &preprocessor->translate_off;
+    if (!preprocessor->omissions.count || array_last(&preprocessor->omissions).key != omission->key)
         array_push(&preprocessor->omissions, *omission);
-    omission->key = 0;
+    array_last(&preprocessor->omissions).holds_logic |= is_logic;
+}
+
+static bool suggests_logic(TokenKind kind) {
+    return kind == TOKEN_OPERATOR || kind == TOKEN_ASSIGN_OPERATOR || kind == TOKEN_STEP ||
+           kind == TOKEN_QUESTION || kind == TOKEN_OPEN_PAREN;
 }
 
 static void start_translate_off(Preprocessor *preprocessor, Location location) {
@@ -40,7 +46,8 @@ static void start_translate_off(Preprocessor *preprocessor, Location location) {
     uint64_t key = region_key(preprocessor, location);
     preprocessor->is_translate_off = map_get(&preprocessor->settings, NO_NAME) != true;
     if (preprocessor->is_translate_off)
-        preprocessor->translate_off = (Omission){key, location, {{NO_NAME, true}}, 1};
+        preprocessor->translate_off =
+            (Omission){.key = key, .location = location, .settings = {{NO_NAME, true}}, .setting_count = 1};
     else
         array_push(&preprocessor->read_regions, key);
 }
@@ -70,6 +77,23 @@ static bool is_defined(const Preprocessor *preprocessor, Name name) {
     return setting == MAP_ABSENT ? macros_find(&preprocessor->macros, name) != NULL : setting;
 }
 
+static bool is_defined_by_sources(const Preprocessor *preprocessor, Name name) {
+    const Macro *macro = macros_find(&preprocessor->macros, name);
+    return macro && macro->location;
+}
+
+static bool needs_edit(const Preprocessor *preprocessor, MacroSetting setting) {
+    enum { MOST_OUTER_TESTS = 16 };
+    uint32_t definition = map_get(&preprocessor->macros.current, setting.macro);
+    size_t depth = preprocessor->conditionals.count - 1;
+    for (size_t i = depth - MIN_OF(depth, MOST_OUTER_TESTS); i < depth; i++)
+        if (preprocessor->conditionals.items[i].macro == setting.macro &&
+            preprocessor->conditionals.items[i].definition == definition)
+            return true;
+    return (!setting.is_defined && is_defined_by_sources(preprocessor, setting.macro)) ||
+           (depth && preprocessor->conditionals.items[depth - 1].is_edited);
+}
+
 // `condition` is what the branch asks for; that of an `else has no macro.
 static void start_branch(Preprocessor *preprocessor, Location location, MacroSetting condition) {
     Conditional *conditional = &array_last(&preprocessor->conditionals);
@@ -81,6 +105,10 @@ static void start_branch(Preprocessor *preprocessor, Location location, MacroSet
         omission.settings[omission.setting_count++] = conditional->against_taken;
     if (!holds)
         omission.settings[omission.setting_count++] = condition;
+    for (uint32_t i = 0; i < omission.setting_count; i++)
+        omission.needs_edit |= needs_edit(preprocessor, omission.settings[i]);
+    if (condition.macro && holds == condition.is_defined)
+        map_put(&preprocessor->defined_when_tested, condition.macro, true);
     preprocessor->omission = omission;
     preprocessor->is_inactive = omission.setting_count > 0;
     if (preprocessor->is_inactive)
@@ -92,8 +120,14 @@ static void start_branch(Preprocessor *preprocessor, Location location, MacroSet
 
 static void open_conditional(Preprocessor *preprocessor, const Token *directive, bool wanted) {
     Name name = read_macro_name(preprocessor, directive);
-    array_push(&preprocessor->conditionals,
-               {.location = directive->span.begin, .is_outer_active = !preprocessor->is_inactive});
+    bool is_edited =
+        (preprocessor->conditionals.count && array_last(&preprocessor->conditionals).is_edited) ||
+        (!is_defined(preprocessor, name) && is_defined_by_sources(preprocessor, name));
+    array_push(&preprocessor->conditionals, {.is_edited = is_edited,
+                                             .location = directive->span.begin,
+                                             .macro = name,
+                                             .definition = map_get(&preprocessor->macros.current, name),
+                                             .is_outer_active = !preprocessor->is_inactive});
     start_branch(preprocessor, directive->span.begin, (MacroSetting){name, wanted});
 }
 
@@ -140,7 +174,7 @@ static void obey_define(Preprocessor *preprocessor, const Token *directive) {
     else if (!preprocessor->is_inactive)
         report(preprocessor, directive->span.begin, "expected a name, and parameters if any, after `define");
     else if (is_valid && macro.body.length) // one without text matters only to branches, which are noted
-        note_omitted_code(preprocessor);
+        note_omitted_code(preprocessor, strpbrk(macro.body.bytes, "=?&|^~!") != NULL);
 }
 
 static void obey_undef(Preprocessor *preprocessor, const Token *directive) {
@@ -238,7 +272,7 @@ static void obey_protected(Preprocessor *preprocessor, const Token *directive) {
 
 static void obey_include(Preprocessor *preprocessor, const Token *directive) {
     if (preprocessor->is_inactive)
-        note_omitted_code(preprocessor);
+        note_omitted_code(preprocessor, true);
     else
         expansion_include(preprocessor, directive);
 }
@@ -305,7 +339,7 @@ static void obey(Preprocessor *preprocessor, const Token *token) {
     if (!directive && is_reading(preprocessor))
         expansion_call_macro(preprocessor, token);
     else if (!directive)
-        note_omitted_code(preprocessor);
+        note_omitted_code(preprocessor, true);
     else if (directive->obey && (directive->counts_when_inactive || !preprocessor->is_inactive))
         directive->obey(preprocessor, token);
 }
@@ -355,7 +389,7 @@ static bool handle(Preprocessor *preprocessor, Token *token) {
         break;
     }
     if (!is_reading(preprocessor)) {
-        note_omitted_code(preprocessor);
+        note_omitted_code(preprocessor, suggests_logic(token->kind));
         preprocessor->lexer.expects_digits = false;
         return false;
     }
@@ -381,6 +415,7 @@ static inline void next_token(Preprocessor *preprocessor, Token *token) {
         }
     }
     token->module_flags = preprocessor->module_flags;
+    preprocessor->previous_kind = token->kind;
 }
 
 static bool is_star(const Token *token) {
@@ -432,6 +467,7 @@ void preprocessor_start(Preprocessor *preprocessor, const Source *file) {
     preprocessor->is_inactive = preprocessor->is_translate_off = preprocessor->lexer.expects_digits = false;
     preprocessor->module_flags = 0; // so that the order of files does not matter
     preprocessor->first_live_macro = 0;
+    preprocessor->previous_kind = TOKEN_SEMICOLON;
     preprocessor->file_bytes += file->length;
 }
 
@@ -450,6 +486,7 @@ bool preprocessor_define(Preprocessor *preprocessor, const char *definition) {
 
 void preprocessor_free(Preprocessor *preprocessor) {
     map_free(&preprocessor->settings);
+    map_free(&preprocessor->defined_when_tested);
     array_free(&preprocessor->omissions);
     array_free(&preprocessor->read_regions);
     macros_free(&preprocessor->macros);

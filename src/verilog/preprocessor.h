@@ -19,6 +19,8 @@ typedef struct {
     Location location;
     MacroSetting settings[2]; // that would take it in
     uint32_t setting_count;
+    bool needs_edit;  // no option can do that: it undoes a `define, or contradicts an outer `ifdef
+    bool holds_logic; // and not just words and values, as the branches that set or check a configuration do
 } Omission;
 
 // The file of an `include, or NULL after saying why not.
@@ -31,6 +33,9 @@ typedef struct {
 
 typedef struct {
     Location location;
+    Name macro;          // of its first test
+    uint32_t definition; // that the macro had then
+    bool is_edited;      // it, or one around it, goes against a `define of the sources
     bool is_outer_active, is_taken, has_else;
     MacroSetting against_taken; // what would pass over the branch that was taken
 } Conditional;
@@ -40,10 +45,11 @@ typedef struct {
     Workspace *workspace;
     IncludeOpener *open_include;
     void *include_context;
-    Map settings; // Name -> is_defined
+    Map settings; // Name -> is_defined. With any, a macro that nothing defines is guessed and no error.
 
     ARRAY(Omission) omissions;
-    WordArray read_regions; // the keys of the branches and regions that were taken in
+    WordArray read_regions;  // the keys of the branches and regions that were taken in
+    Map defined_when_tested; // of the macros that a conditional found defined
     uint64_t expansion_bytes, file_bytes;
     bool is_stopped; // by a limit, or by too many errors
 
@@ -53,9 +59,9 @@ typedef struct {
     ARRAY(Frame) frames;
     ARRAY(Conditional) conditionals;
     bool is_inactive, is_translate_off;
-    Omission omission; // the region being passed over, until code is met in it; else its key is 0
-    Omission translate_off;
-    ARRAY(bool) outer_dialects; // for `end_keywords
+    Omission omission, translate_off; // the regions being passed over
+    uint8_t previous_kind;            // of the last token that was passed on
+    ARRAY(bool) outer_dialects;       // for `end_keywords
     Map included_texts;
     MacroArguments arguments;
     Text expansion;
