@@ -262,7 +262,7 @@ static void report_spare_models(Reader *reader) {
         const BlifModel *model = &reader->blif.models.items[i];
         if (!reader->extents[i].is_measured && !model->is_black_box)
             diagnostics_add_unread(&reader->nets.workspace->diagnostics,
-                                   (Unread){"unused-module", names_text(reader->names, model->name.name),
+                                   (Unread){"spare-top", names_text(reader->names, model->name.name),
                                             model->name.location, NULL, "--top NAME"});
     }
 }
