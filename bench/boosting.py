@@ -1,4 +1,4 @@
-"""Shapley ensemble boosting beside the same loop on scikit-learn and shap, on the same table, one thread each.
+"""Shapley ensemble boosting beside the same loop on scikit-learn and shap, on one table and one thread.
 
 htscan's time is that of a whole `train` less that of one with a single tree, which leaves out reading the
 designs and computing their features. Both sides end by explaining 300 designs under all trees.

@@ -26,5 +26,5 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         liberty = Path(folder) / "sky130.lib"
         liberty.write_bytes(gzip.decompress(need_corpus("liberty/sky130hd_tt.lib.gz").read_bytes()))
-        script = f'read_liberty -ignore_miss_func "{liberty}"; read_verilog "{netlist}"; hierarchy -auto-top; flatten'
+        script = f'read_liberty -ignore_miss_func "{liberty}"; read_verilog "{netlist}"'
         yield row("read AES with its Liberty file", script, netlist, "--liberty", liberty)

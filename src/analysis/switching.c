@@ -4,7 +4,9 @@
 
 enum {
     RANDOM_CYCLES = 8, // of LANE_COUNT vectors each
-    TOP_UP_ROUNDS = 8,
+    FEWEST_TOP_UP_ROUNDS = 8,
+    MOST_TOP_UP_ROUNDS = 64,
+    TOP_UP_NODES = 16000, // rounds times nodes, between those bounds
     WANTED_SWITCHES = 5,
     SUM_BITS = 64,
 };
@@ -164,7 +166,9 @@ static bool lacks_switches(const Bench *bench) {
 
 static void top_up(Bench *bench) {
     Lanes *parents = memory_aligned(bench->logic->first_read, sizeof *parents);
-    for (unsigned round = 0; round < TOP_UP_ROUNDS && lacks_switches(bench); round++) {
+    uint32_t rounds = MIN_OF(TOP_UP_NODES / bench->logic->node_count, MOST_TOP_UP_ROUNDS);
+    rounds = MAX_OF(rounds, FEWEST_TOP_UP_ROUNDS);
+    for (uint32_t round = 0; round < rounds && lacks_switches(bench); round++) {
         randomise(bench);
         if (round)
             mutate(bench, parents);

@@ -267,7 +267,8 @@ def test_fpga_primitives(htscan: Htscan) -> None:
       CARRY4 c (.CI(1'b0), .CYINIT(1'b0), .DI(a), .S(p), .O(sum), .CO(co));
       OBUF o (.I(co[3]), .O(carry));
       FDRE #(.INIT(1'b1)) r (.C(clk), .CE(1'b1), .R(1'b0), .D(co[3]), .Q(q));
-      LUT6 #(.INIT(64'h6996966996696996)) x (.I0(a[0]), .I1(a[1]), .I2(a[2]), .I3(a[3]), .I4(b[0]), .I5(b[1]), .O(odd));
+      LUT6 #(.INIT(64'h6996966996696996)) x (.I0(a[0]), .I1(a[1]), .I2(a[2]), .I3(a[3]),
+        .I4(b[0]), .I5(b[1]), .O(odd));
     endmodule"""
     rows = [(a, b) for a in range(16) for b in range(16)]
     carries = [1] + [a + b >> 4 for a, b in rows]
@@ -285,5 +286,5 @@ def test_bench_and_blif_of_one_circuit_agree(htscan: Htscan, corpus: Path, circu
     chance = random.Random(2)
     rows = [[chance.getrandbits(1) for _ in inputs] for _ in range(500)]
     outputs = simulate(htscan, inputs, rows, bench)
-    assert len(set(map(tuple, outputs))) > 2
+    assert len({tuple(row) for row in outputs}) > 2
     assert outputs == simulate(htscan, inputs, rows, bench.with_suffix(".blif"))

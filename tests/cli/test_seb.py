@@ -222,5 +222,5 @@ def test_shap_values_equal_the_shap_package(htscan: Htscan) -> None:
     ours = {
         feature["feature"]: feature["contribution"] for feature in finding["explanation"]["shap"]["reasons"]
     }
-    assert max(map(abs, theirs)) > 0.01
+    assert abs(theirs).max() > 0.01
     assert all(math.isclose(ours[name], value, abs_tol=1e-6) for name, value in zip(names, theirs))
