@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Tables 3 and 5 of Pan and Mishra, with htscan's own commands. Usage: seb_tables.sh 3 | 5 [bare|matched]
+# Table 3 needs Yosys on PATH. HTSCAN names the program, and HTSCAN_CORPUS the corpus.
+set -euo pipefail
+root=$(realpath "$(dirname "$0")/..")
+htscan=$(realpath "${HTSCAN:-$root/build/htscan}")
+corpus=$(realpath "${HTSCAN_CORPUS:-$root/../shared/corpus}")
+hosts=(iscas85/{c2670,c5315,c6288,c7552} iscas89/{s13207,s15850,s35932})
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+synthesize() {
+    (cd "$corpus/rtl/trusthub/$1" && yosys -q -p "read_verilog *.v; synth -auto-top; write_verilog -noattr -noexpr \"$work/$1.v\"") 2>/dev/null
+}
+
+table_3() {
+    echo "id,label,family,path" | tee iscas.csv >aes.csv
+    for host in "${hosts[@]}"; do
+        echo "${host#*/},clean,${host#*/},\"$corpus/gate/$host.bench\"" >>iscas.csv
+    done
+    synthesize AES-TjFree
+    for trojan in AES-T100 AES-T200 AES-T1000; do
+        synthesize $trojan
+        printf '%s\n' "$trojan,trojan,$trojan,$trojan.v" "$trojan-free,clean,$trojan,AES-TjFree.v" >>aes.csv
+    done
+    for method in seb forest; do
+        "$htscan" eval iscas.csv aes.csv --method $method --protocol paper
+        "$htscan" eval iscas.csv --method $method --protocol paper --set clean=matched
+        for clean in bare matched; do
+            "$htscan" eval iscas.csv --method $method --protocol family --folds 7 --set trojans=143 --set clean=$clean
+        done
+    done
+}
+
+# Makes the folder $1 with $2 Trojans in $host, and as many clean designs, listed in trojan.tsv and clean.tsv.
+make_designs() {
+    "$htscan" inject "$host" -o "$1" --count "$2" --seed "$2" --watch rare --harmless -q >/dev/null
+    awk -F '\t' -v to="$1/" 'NR == 1 { print > (to "trojan.tsv"); print > (to "clean.tsv"); next }
+        { print > (to ($2 == "trojan" ? "trojan" : "clean") ".tsv") }' "$1/manifest.tsv"
+    if [ "$clean" = bare ]; then
+        "$htscan" mutate "$host" -o "$1/bare" --count "$2" --rewrite rename -q >/dev/null
+        cp "$1/bare/manifest.tsv" "$1/bare/clean.tsv"
+    fi
+}
+
+clean_of() {
+    if [ "$clean" = bare ]; then echo "$1/bare/clean.tsv"; else echo "$1/clean.tsv"; fi
+}
+
+attack() {
+    "$htscan" mutate "$1" --against "$2" --tries 40 -o "$3" -q >/dev/null
+}
+
+# The share of the Trojans in $2 and of the clean test designs that the model $1 judges rightly.
+accuracy() {
+    "$htscan" eval "$2" "$(clean_of test)" --protocol fixed --model "$1" --format json |
+        awk '/"generated": *\{/ { inside = 1 } inside && /"accuracy"/ { printf "%.1f", 100 * $2; inside = 0 }'
+}
+
+trees_added() {
+    awk '/"values": *\[/ { inside = 1; next } inside && /\]/ { print count; inside = 0 } inside { count++ }' | head -1
+}
+
+table_5() {
+    echo "host before attacked retrained attacked-again trees added seconds"
+    for name in "${hosts[@]}"; do
+        host=$corpus/gate/$name.bench
+        mkdir "$work/${name#*/}" && cd "$work/${name#*/}"
+        make_designs train 100
+        make_designs test 25
+        trees=$("$htscan" train train/trojan.tsv "$(clean_of train)" --method seb -o first.model --format json | trees_added)
+        attack train/trojan.tsv first.model lessons
+        attack test/trojan.tsv first.model attacked
+        TIMEFORMAT=%R
+        { time "$htscan" train train/trojan.tsv "$(clean_of train)" lessons/manifest.tsv --resume first.model \
+            -o second.model --format json >second.json; } 2>seconds
+        attack test/trojan.tsv second.model again
+        echo "${name#*/} $(accuracy first.model test/trojan.tsv) $(accuracy first.model attacked/manifest.tsv)" \
+            "$(accuracy second.model attacked/manifest.tsv) $(accuracy second.model again/manifest.tsv)" \
+            "$trees $(trees_added <second.json) $(cat seconds)"
+    done | awk '{ print; fflush(); for (i = 2; i <= NF; i++) sum[i] += $i }
+        END { printf "mean"; for (i = 2; i <= 8; i++) printf " %.1f", sum[i] / NR; print "" }'
+}
+
+clean=${2:-bare}
+"table_${1:?give the number of the table, 3 or 5}"
