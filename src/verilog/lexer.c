@@ -1,15 +1,53 @@
 #include "verilog/lexer.h"
 
 #include <ctype.h>
+#include <endian.h>
+
+enum { DOS_END_OF_FILE = 0x1a };
 
 const uint8_t CHARACTER_CLASSES[256] = {
     ['\t' ... '\r'] = CHARACTER_SPACE, [' '] = CHARACTER_SPACE,
-    [0x1a] = CHARACTER_SPACE, // with which DOS editors end a file
+
     ['a' ... 'z'] = CHARACTER_LETTER,  ['A' ... 'Z'] = CHARACTER_LETTER, ['_'] = CHARACTER_LETTER,
     ['0' ... '9'] = CHARACTER_DIGIT,   ['$'] = CHARACTER_DOLLAR,
 };
 
 // ---- Scanning ----
+
+// Sixteen bytes at a time, which spares a hard-to-predict branch for each. Only sources have the padding.
+typedef uint8_t Chunk __attribute__((vector_size(16)));
+
+static inline Chunk load_chunk(const char *at) {
+    Chunk chunk;
+    memcpy(&chunk, at, sizeof chunk);
+    return chunk;
+}
+
+static inline size_t leading_matches(Chunk matches) {
+    uint64_t halves[2];
+    memcpy(halves, &matches, sizeof halves);
+    size_t low = ~halves[0] ? (size_t)__builtin_ctzll(le64toh(~halves[0])) / 8 : 8;
+    size_t high = ~halves[1] ? (size_t)__builtin_ctzll(le64toh(~halves[1])) / 8 : 8;
+    return low + (low == 8 ? high : 0);
+}
+
+static inline const char *skip_spaces(const char *at) {
+    for (size_t count = sizeof(Chunk); count == sizeof(Chunk); at += count) {
+        Chunk bytes = load_chunk(at);
+        count = leading_matches((Chunk)((bytes == ' ') | (bytes - '\t' <= '\r' - '\t')));
+    }
+    return at;
+}
+
+static inline const char *skip_word(const char *at) {
+    for (size_t count = sizeof(Chunk); count == sizeof(Chunk); at += count) {
+        Chunk bytes = load_chunk(at);
+        Chunk letters = (bytes | ('a' - 'A')) - 'a';
+        count = leading_matches(
+            (Chunk)((letters <= 'z' - 'a') | (bytes - '0' <= 9) | (bytes == '_') | (bytes == '$')));
+    }
+    return at;
+}
 
 const char *scan_blanks(const char *at) {
     while (*at == ' ' || *at == '\t')
@@ -66,7 +104,7 @@ const char *scan_piece(const char *at, const char *end) {
 
 // ---- Words ----
 
-static const CachedWord *cached_word(Lexer *lexer, const char *text, size_t length) {
+static inline const CachedWord *cached_word(Lexer *lexer, const char *text, size_t length) {
     static const uint8_t MASKS[2 * CACHED_WORD_BYTES] = {[0 ... CACHED_WORD_BYTES - 1] = UINT8_MAX};
     CachedWord word;
     uint64_t mask[COUNT_OF(word.bytes)];
@@ -94,7 +132,7 @@ static Name intern(Lexer *lexer, const char *text, const char *end) {
 }
 
 static const char *lex_word(Lexer *lexer, const char *at, Token *token) {
-    const char *end = scan_word(at + 1);
+    const char *end = skip_word(at);
     token->kind = TOKEN_IDENTIFIER;
     if (end - at > CACHED_WORD_BYTES) {
         token->name = intern(lexer, at, end);
@@ -330,7 +368,7 @@ static TokenKind comment_pragma(const char *at) {
     return take_word(&at, "protect") && take_word(&at, "begin_protected") ? TOKEN_ENCRYPTED : TOKEN_END;
 }
 
-static const char *lex_comment(const char *at, const char *limit, Token *token) {
+__attribute__((noinline)) static const char *lex_comment(const char *at, const char *limit, Token *token) {
     const char *end = at[1] == '/' ? scan_line(at, limit) : scan_block_comment(at, limit);
     token->kind = (uint8_t)(end ? comment_pragma(at + 2) : TOKEN_INVALID);
     token->tag = end ? 0 : OPEN_COMMENT;
@@ -339,7 +377,8 @@ static const char *lex_comment(const char *at, const char *limit, Token *token) 
 
 // ---- Tokens ----
 
-static const char *lex_other(Lexer *lexer, const char *at, const char *limit, Token *token) {
+__attribute__((noinline)) static const char *lex_other(Lexer *lexer, const char *at, const char *limit,
+                                                       Token *token) {
     switch (*at) {
     case '0' ... '9':
         return lex_number(lexer, at, token);
@@ -347,7 +386,11 @@ static const char *lex_other(Lexer *lexer, const char *at, const char *limit, To
         return lex_apostrophe(lexer, at, token);
     case '"':
         return lex_string(lexer, at, limit, token);
+    case DOS_END_OF_FILE:
+        return at + 1;
     case '\\':
+        if (character_is(at[1], CHARACTER_SPACE)) // a continuation, left over from a macro
+            return at + 1;
         return lex_name(lexer, at + 1, scan_escaped_name(at), TOKEN_IDENTIFIER, token);
     case '$':
         return lex_name(lexer, at, scan_word(at), TOKEN_SYSTEM_NAME, token);
@@ -364,31 +407,41 @@ static const char *lex_other(Lexer *lexer, const char *at, const char *limit, To
     }
 }
 
-void lexer_next(Lexer *lexer, Cursor *cursor, Token *token) {
-    bool is_blank = false;
-    do {
-        const char *at = cursor->at = scan_class(cursor->at, CHARACTER_SPACE);
-        *token = (Token){.span.begin = cursor_location(cursor)};
-        const Mark *marks = MARKS_BY_START[(uint8_t)*at];
-        is_blank = at[0] == '/' && (at[1] == '/' || at[1] == '*');
-        if (at[0] == '\\' && character_is(at[1], CHARACTER_SPACE)) { // a continuation, left from a macro
-            cursor->at++;
-            is_blank = true;
-        } else if (is_blank) {
-            cursor->at = lex_comment(at, cursor->end, token);
-        } else if (lexer->expects_digits && is_based_digit(*at)) {
-            lexer->expects_digits = false;
-            cursor->at = lex_literal(lexer, at, scan_based_digits(at, false), TOKEN_DIGITS, token);
-        } else if (character_is(*at, CHARACTER_LETTER)) {
-            cursor->at = lex_word(lexer, at, token);
-        } else if (marks) {
-            lexer->expects_digits = false;
-            cursor->at = lex_mark(marks, at, token);
-        } else {
-            cursor->at = lex_other(lexer, at, cursor->end, token);
-        }
-    } while (is_blank && token->kind == TOKEN_END);
-    token->span.end = cursor_location(cursor);
+// Returns the end of the token, which is TOKEN_END for a comment too.
+static inline const char *lex_token(Lexer *lexer, const char *at, const char *limit, Token *token) {
+    const Mark *marks = MARKS_BY_START[(uint8_t)*at];
+    if (marks && (at[0] != '/' || (at[1] != '/' && at[1] != '*')) && !(lexer->expects_digits && *at == '?')) {
+        lexer->expects_digits = false;
+        return lex_mark(marks, at, token);
+    }
+    if (lexer->expects_digits && is_based_digit(*at)) {
+        lexer->expects_digits = false;
+        return lex_literal(lexer, at, scan_based_digits(at, false), TOKEN_DIGITS, token);
+    }
+    if (character_is(*at, CHARACTER_LETTER))
+        return lex_word(lexer, at, token);
+    return marks ? lex_comment(at, limit, token) : lex_other(lexer, at, limit, token);
+}
+
+size_t lexer_read(Lexer *lexer, Cursor *cursor, Token *tokens, size_t most) {
+    const char *at = cursor->at;
+    const char *text = cursor->source->text;
+    Location start = cursor->source->start;
+    Token *token = tokens;
+    while (token < tokens + most) {
+        if ((uint8_t)*at <= ' ')
+            at = skip_spaces(at);
+        const char *begin = at;
+        *token = (Token){.module_flags = lexer->module_flags};
+        at = lex_token(lexer, at, cursor->end, token);
+        token->span = (Span){start + (Location)(begin - text), start + (Location)(at - text)};
+        if (token->kind == TOKEN_END && at > begin)
+            continue;
+        if (!token_is_plain(token++))
+            break;
+    }
+    cursor->at = at;
+    return (size_t)(token - tokens);
 }
 
 void lexer_free(Lexer *lexer) {

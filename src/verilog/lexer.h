@@ -24,11 +24,18 @@ typedef struct {
     bool is_plain_verilog;   // SystemVerilog's keywords are identifiers
     bool met_system_verilog; // one of them was seen
     bool expects_digits;     // after a TOKEN_BASE
+    uint16_t module_flags;   // for each token
     Text spelling;
     CachedWord cache[1 << WORD_CACHE_BITS];
 } Lexer;
 
-void lexer_next(Lexer *lexer, Cursor *cursor, Token *token);
+// Reads up to `most` tokens, and stops after one that is not plain. Returns how many.
+size_t lexer_read(Lexer *lexer, Cursor *cursor, Token *tokens, size_t most);
+
+static inline void lexer_next(Lexer *lexer, Cursor *cursor, Token *token) {
+    lexer_read(lexer, cursor, token, 1);
+}
+
 void lexer_free(Lexer *lexer);
 
 static inline Cursor cursor_start(const Source *source) {

@@ -6,9 +6,10 @@ static const char *text_of(const Parser *parser, Name name) {
 }
 
 static bool starts_with_base(const Parser *parser) {
+    if (!at(parser, TOKEN_NUMBER) && !at(parser, TOKEN_BASE))
+        return false;
     const char *text = text_of(parser, parser->token.name);
-    return (at(parser, TOKEN_NUMBER) || at(parser, TOKEN_BASE)) && text[0] == '\'' &&
-           strchr("sbodh", text[1]);
+    return text[0] == '\'' && strchr("sbodh", text[1]);
 }
 
 static Name join_next(Parser *parser, Name first) {
@@ -66,8 +67,10 @@ SyntaxNode *parse_number(Parser *parser) {
     else if (lacks_digits)
         name = join_next(parser, name);
     SyntaxNode *number = close_node(parser, opening, SYNTAX_NUMBER, name);
-    if (!parser->is_failing)
+    Name *checked = &parser->valid_numbers[name % COUNT_OF(parser->valid_numbers)];
+    if (*checked != name && !parser->is_failing)
         check_number(parser, number);
+    *checked = parser->is_failing ? NO_NAME : name;
     return number;
 }
 

@@ -26,7 +26,8 @@ typedef struct {
     SyntaxNodes stack;
     IndexArray heights; // by node id
     uint64_t depth, nesting_limit;
-    Map type_names; // that a typedef or type parameter has declared
+    Name valid_numbers[256]; // some that were checked before
+    Map type_names;          // that a typedef or type parameter has declared
 } Parser;
 
 // Where a node starts, in the text and on the stack.

@@ -224,24 +224,24 @@ static void skip_value(Preprocessor *preprocessor, const Token *directive) {
 
 static void obey_default_nettype(Preprocessor *preprocessor, const Token *directive) {
     (void)directive;
-    preprocessor->module_flags &= (uint16_t)~SYNTAX_NO_IMPLICIT_NETS;
+    preprocessor->lexer.module_flags &= (uint16_t)~SYNTAX_NO_IMPLICIT_NETS;
     if (strcmp(read_value(preprocessor), "none") == 0)
-        preprocessor->module_flags |= SYNTAX_NO_IMPLICIT_NETS;
+        preprocessor->lexer.module_flags |= SYNTAX_NO_IMPLICIT_NETS;
 }
 
 static void obey_celldefine(Preprocessor *preprocessor, const Token *directive) {
     (void)directive;
-    preprocessor->module_flags |= SYNTAX_CELL_DEFINE;
+    preprocessor->lexer.module_flags |= SYNTAX_CELL_DEFINE;
 }
 
 static void obey_endcelldefine(Preprocessor *preprocessor, const Token *directive) {
     (void)directive;
-    preprocessor->module_flags &= (uint16_t)~SYNTAX_CELL_DEFINE;
+    preprocessor->lexer.module_flags &= (uint16_t)~SYNTAX_CELL_DEFINE;
 }
 
 static void obey_resetall(Preprocessor *preprocessor, const Token *directive) {
     (void)directive;
-    preprocessor->module_flags = 0;
+    preprocessor->lexer.module_flags = 0;
 }
 
 static void obey_begin_keywords(Preprocessor *preprocessor, const Token *directive) {
@@ -389,8 +389,7 @@ static bool handle(Preprocessor *preprocessor, Token *token) {
         break;
     }
     if (!is_reading(preprocessor)) {
-        note_omitted_code(preprocessor, suggests_logic(token->kind));
-        preprocessor->lexer.expects_digits = false;
+        note_omitted_code(preprocessor, false);
         return false;
     }
     if (token->kind == TOKEN_MACRO_QUOTE)
@@ -400,22 +399,31 @@ static bool handle(Preprocessor *preprocessor, Token *token) {
     return token->kind != TOKEN_INVALID;
 }
 
-static inline void next_token(Preprocessor *preprocessor, Token *token) {
-    for (;;) {
-        lexer_next(&preprocessor->lexer, expansion_cursor(preprocessor), token);
-        bool is_plain =
-            token->kind != TOKEN_END && (token->kind < TOKEN_DIRECTIVE || token->kind > TOKEN_INVALID);
-        if ((is_plain && is_reading(preprocessor)) || handle(preprocessor, token))
-            break;
-        if (preprocessor->is_stopped ||
-            preprocessor->workspace->diagnostics.counts[SEVERITY_ERROR] > MOST_ERRORS) {
-            preprocessor->is_stopped = true;
-            token->kind = TOKEN_END;
-            break;
-        }
+// Reads up to `most` tokens, and returns how many of them are to be passed on.
+static size_t read_some(Preprocessor *preprocessor, Token *tokens, size_t most) {
+    preprocessor->is_stopped |= preprocessor->workspace->diagnostics.counts[SEVERITY_ERROR] > MOST_ERRORS;
+    if (preprocessor->is_stopped) {
+        *tokens = (Token){.kind = TOKEN_END};
+        return 1;
     }
-    token->module_flags = preprocessor->module_flags;
-    preprocessor->previous_kind = token->kind;
+    size_t count = lexer_read(&preprocessor->lexer, expansion_cursor(preprocessor), tokens, most);
+    Token last = tokens[count - 1];
+    count -= !token_is_plain(&last);
+    if (!is_reading(preprocessor)) {
+        for (; count; count--)
+            note_omitted_code(preprocessor, suggests_logic(tokens[count - 1].kind));
+        preprocessor->lexer.expects_digits = false;
+    }
+    if (count)
+        preprocessor->previous_kind = tokens[count - 1].kind;
+    if (!token_is_plain(&last) && handle(preprocessor, &last))
+        tokens[count++] = last;
+    return count;
+}
+
+static void next_token(Preprocessor *preprocessor, Token *token) {
+    while (!read_some(preprocessor, token, 1))
+        continue;
 }
 
 static bool is_star(const Token *token) {
@@ -444,20 +452,11 @@ static void skip_attribute(Preprocessor *preprocessor, Token opening, TokenArray
 }
 
 void preprocessor_read(Preprocessor *preprocessor, TokenArray *tokens) {
-    for (size_t wanted = tokens->count + TOKENS_PER_READ; tokens->count < wanted;) {
-        array_reserve(tokens, wanted);
-        Token *token = &tokens->items[tokens->count];
-        if (preprocessor->is_stopped)
-            *token = (Token){.kind = TOKEN_END};
-        else
-            next_token(preprocessor, token);
-        if (token->kind == TOKEN_OPEN_ATTRIBUTE) {
-            skip_attribute(preprocessor, *token, tokens);
-            continue;
-        }
-        tokens->count++;
-        if (token->kind == TOKEN_END)
-            return;
+    for (size_t first = tokens->count; tokens->count == first;) {
+        array_reserve(tokens, first + TOKENS_PER_READ);
+        tokens->count += read_some(preprocessor, tokens->items + first, TOKENS_PER_READ);
+        if (tokens->count > first && array_last(tokens).kind == TOKEN_OPEN_ATTRIBUTE)
+            skip_attribute(preprocessor, array_pop(tokens), tokens);
     }
 }
 
@@ -465,7 +464,7 @@ void preprocessor_start(Preprocessor *preprocessor, const Source *file) {
     preprocessor->frames.count = preprocessor->conditionals.count = preprocessor->outer_dialects.count = 0;
     array_push(&preprocessor->frames, {.cursor = cursor_start(file)});
     preprocessor->is_inactive = preprocessor->is_translate_off = preprocessor->lexer.expects_digits = false;
-    preprocessor->module_flags = 0; // so that the order of files does not matter
+    preprocessor->lexer.module_flags = 0; // so that the order of files does not matter
     preprocessor->first_live_macro = 0;
     preprocessor->previous_kind = TOKEN_SEMICOLON;
     preprocessor->file_bytes += file->length;

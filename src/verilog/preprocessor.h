@@ -55,7 +55,7 @@ typedef struct {
 
     Macros macros;
     size_t first_live_macro; // in the history; `undefineall has dealt with those before it
-    uint16_t module_flags;
+
     ARRAY(Frame) frames;
     ARRAY(Conditional) conditionals;
     bool is_inactive, is_translate_off;

@@ -133,6 +133,11 @@ typedef struct {
 
 typedef ARRAY(Token) TokenArray;
 
+// Whether it means nothing to the preprocessor.
+static inline bool token_is_plain(const Token *token) {
+    return token->kind != TOKEN_END && (token->kind < TOKEN_DIRECTIVE || token->kind > TOKEN_INVALID);
+}
+
 typedef struct {
     const char *text;
     uint8_t kind, tag;
