@@ -215,6 +215,11 @@ static bool fits_header(const Reader *reader, const SheetRow *header) {
     return true;
 }
 
+// "#12" is an id.
+static bool is_comment(const SheetRow *row) {
+    return row->cells[0][0] == '#' && !isdigit((unsigned char)row->cells[0][1]);
+}
+
 static void add_entry(Manifest *manifest, Workspace *workspace, const ManifestEntry *entry) {
     uint32_t index = (uint32_t)manifest->entries.count;
     if (!entry->path)
@@ -232,15 +237,17 @@ bool manifest_read(Manifest *manifest, Workspace *workspace, const char *path) {
     if (sheet_read(&sheet, workspace, path, COLUMN_NAMES[COLUMN_PATH])) {
         Reader reader = {.workspace = workspace, .folder = path_folder(&workspace->arena, path)};
         read_header(&reader, &sheet.items[0]);
-        if (sheet.count == 1)
-            workspace_error(workspace, "manifest", sheet.items[0].location, "no design follows the header");
+        size_t comments = 0;
         for (size_t index = 1; index < sheet.count; index++) {
             reader.row = &sheet.items[index];
-            if (reader.row->cells[0][0] == '#' || !fits_header(&reader, &sheet.items[0]))
+            comments += is_comment(reader.row);
+            if (is_comment(reader.row) || !fits_header(&reader, &sheet.items[0]))
                 continue;
             ManifestEntry entry = read_entry(&reader);
             add_entry(manifest, workspace, &entry);
         }
+        if (sheet.count == 1 + comments)
+            workspace_error(workspace, "manifest", sheet.items[0].location, "no design follows the header");
     }
     array_free(&sheet);
     return workspace->diagnostics.counts[SEVERITY_ERROR] == errors;

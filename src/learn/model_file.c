@@ -93,14 +93,20 @@ void model_file_free(ModelFile *model) {
     *model = (ModelFile){0};
 }
 
-const void *model_file_array(const ModelFile *model, const char *tag, size_t item_size, size_t *count) {
-    *count = 0;
+const ModelSection *model_file_sections(const ModelFile *model, size_t *count) {
     const Header *header = (const Header *)model->bytes;
-    for (uint32_t index = 0; header && index < header->section_count; index++) {
-        const ModelSection *table = section_table(header);
+    *count = header ? header->section_count : 0;
+    return header ? section_table(header) : NULL;
+}
+
+const void *model_file_array(const ModelFile *model, const char *tag, size_t item_size, size_t *count) {
+    size_t section_count = 0;
+    const ModelSection *table = model_file_sections(model, &section_count);
+    *count = 0;
+    for (size_t index = 0; index < section_count; index++) {
         if (strcmp(table[index].tag.text, tag) == 0 && table[index].length % item_size == 0) {
             *count = table[index].length / item_size;
-            return (const char *)(table + header->section_count) + table[index].offset;
+            return (const char *)(table + section_count) + table[index].offset;
         }
     }
     return NULL;

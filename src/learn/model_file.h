@@ -43,6 +43,8 @@ typedef struct {
     uint64_t offset, length; // from the end of the table of sections
 } ModelSection;
 
+const ModelSection *model_file_sections(const ModelFile *model, size_t *count);
+
 // A zeroed ModelWriter is empty.
 typedef struct {
     ARRAY(ModelSection) sections;

@@ -142,7 +142,7 @@ def test_spreadsheet_forms_give_the_same_model(htscan: Htscan, rows: list[list[s
     "manifest, message",
     [
         ("file,label\na.v,clean\n", "named 'path'"),
-        ("path,label\n", "no design"),
+        ("path,label\n# none yet\n", "no design"),
         ("path\na.v\n", "bad.csv:2:1: error: 'a.v' needs a label"),
         ("path,label\na.v,clean\nb.v,trojen\n", "bad.csv:3:1: error: the label is 'trojen'"),
         ("path,label\na.v,clean\na.v,trojan\n", "listed twice"),
