@@ -3,7 +3,10 @@
 #include "cli/output.h"
 #include "report/census.h"
 
-static const Option OPTIONS[] = {END_OF_OPTIONS};
+static const Option OPTIONS[] = {
+    FLAG_OPTION("--parse-only", "only check the syntax, and list the modules under the top"),
+    END_OF_OPTIONS,
+};
 
 static Status show_census(Arguments *arguments, Design *design) {
     Logic logic;
@@ -22,7 +25,27 @@ static Status show_census(Arguments *arguments, Design *design) {
     return output_text(arguments, &text);
 }
 
+static Status show_modules(Arguments *arguments, Design *design) {
+    json_t *names = json_array();
+    Text text = {0};
+    for (size_t i = 0; i < design->modules.count; i++) {
+        json_t *name = json_text(names_text(&design->workspace.names, design->modules.items[i]->name));
+        text_format(&text, "%s\n", json_string_value(name));
+        json_array_append_new(names, name);
+    }
+    if (!option_is(arguments, "--format", "json")) {
+        json_decref(names);
+        return output_text(arguments, &text);
+    }
+    array_free(&text);
+    return output_json(arguments,
+                       json_pack("{so so so}", "modules", names, "unread", json_unread(&design->workspace),
+                                 "diagnostics", json_diagnostics(&design->workspace)));
+}
+
 static Status run(Arguments *arguments) {
+    if (option_given(arguments, "--parse-only"))
+        return input_run(arguments, LOAD_SYNTAX, show_modules);
     return input_run(arguments, LOAD_CIRCUIT, show_census);
 }
 

@@ -17,13 +17,13 @@ static bool declares_vector(const SyntaxNode *node) {
     return type->kind != SYNTAX_TYPE || type->children[0] || type->tag > TYPE_BIT;
 }
 
-static bool is_cell_model(const Module *module) {
+static bool is_cell_model(const Loader *loader, const Module *module) {
     const SyntaxNode *node = module->node;
     if (node->tag == MODULE_PRIMITIVE || node->flags & SYNTAX_CELL_DEFINE)
         return true;
     const SyntaxNode *ports = node->children[MODULE_PORTS];
     const SyntaxNode *items = node->children[MODULE_ITEMS];
-    if (module->size > LARGEST_CELL + 2 * syntax_count(ports) || syntax_count(ports) > MOST_CELL_PORTS ||
+    if (items->count > LARGEST_CELL + 2 * syntax_count(ports) || syntax_count(ports) > MOST_CELL_PORTS ||
         !module->parents)
         return false;
     for (uint32_t i = 0; i < syntax_count(ports); i++)
@@ -32,7 +32,7 @@ static bool is_cell_model(const Module *module) {
     for (uint32_t i = 0; i < items->count; i++)
         if (declares_vector(items->children[i]))
             return false;
-    return true;
+    return modules_size(loader, module) <= LARGEST_CELL + 4 * syntax_count(ports);
 }
 
 static bool is_bitwise(const SyntaxNode *node) {
@@ -65,7 +65,7 @@ static bool is_gate(Loader *loader, const SyntaxNode *instance) {
     Name type = instance->children[INSTANCE_TYPE]->name;
     const Module *module = modules_find(loader, type);
     if (instance->flags & SYNTAX_GATE || module)
-        return instance->flags & SYNTAX_GATE || is_cell_model(module);
+        return instance->flags & SYNTAX_GATE || is_cell_model(loader, module);
     IndexArray pins = {0};
     for (uint32_t i = INSTANCE_FIRST_PORT; i < instance->count; i++)
         array_push(&pins, instance->children[i]->name);
@@ -75,7 +75,7 @@ static bool is_gate(Loader *loader, const SyntaxNode *instance) {
 }
 
 static void tally_items(Loader *loader, const SyntaxNode *node, Tally *tally) {
-    if (!node || node->kind >= SYNTAX_SKIPPED || syntax_is_type(node))
+    if (!node || node->kind >= SYNTAX_SKIPPED)
         return;
     if (node->kind == SYNTAX_INSTANCE) {
         tally->gates += is_gate(loader, node);
@@ -86,7 +86,7 @@ static void tally_items(Loader *loader, const SyntaxNode *node, Tally *tally) {
     } else if (node->kind == SYNTAX_ASSIGN) {
         tally->statements++;
     } else {
-        for (uint32_t i = 0; i < node->count; i++)
+        for (uint32_t i = node->kind == SYNTAX_DECLARATION; i < node->count; i++) // not into its type
             tally_items(loader, node->children[i], tally);
     }
 }
@@ -96,7 +96,7 @@ Level level_of(Loader *loader, const SyntaxNodes *modules) {
     uint64_t statements = 0;
     for (size_t i = 0; i < modules->count; i++) {
         const SyntaxNode *module = modules->items[i];
-        if (module->tag == MODULE_PACKAGE || (i && is_cell_model(modules_find(loader, module->name))))
+        if (module->tag == MODULE_PACKAGE || (i && is_cell_model(loader, modules_find(loader, module->name))))
             continue;
         Tally tally = {0};
         tally_items(loader, module->children[MODULE_ITEMS], &tally);

@@ -54,7 +54,7 @@ typedef struct {
 typedef struct {
     const SyntaxNode *node;
     IndexArray children; // the modules that it names, in any branch of a generate
-    uint64_t size;       // of its own text, in statements and gates
+    uint64_t size;       // 0 until modules_size() is asked
     uint32_t parents;    // that are not testbenches
     bool is_testbench, is_under_testbench;
     bool is_given_parameters; // by some instance
@@ -142,6 +142,8 @@ const Module *modules_find(const Loader *loader, Name name);
 // The places in `modules` of all that `top` can reach, itself first.
 IndexArray modules_reached(const Loader *loader, const Module *top);
 
+// Of its own text, in statements and gates.
+uint64_t modules_size(const Loader *loader, const Module *module);
 uint64_t modules_reached_size(const Loader *loader, const Module *top);
 
 // ---- level.c ----

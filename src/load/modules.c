@@ -3,6 +3,8 @@
 
 #include "verilog/walk.h"
 
+enum { MOST_WEIGHED_TOPS = 1000 };
+
 // Statements and gates; expressions add nothing.
 static uint64_t size_of(const Syntax *syntax, const SyntaxNode *node) {
     if (!node || node->kind > SYNTAX_UNSUPPORTED || node->kind == SYNTAX_SKIPPED)
@@ -193,7 +195,7 @@ void modules_survey(Loader *loader) {
         const SyntaxNode *item = syntax->items.items[i];
         if (item->kind == SYNTAX_MODULE && syntax_definition(syntax, item->name) == item) {
             map_put(&loader->modules_by_name, item->name, (uint32_t)loader->modules.count);
-            array_push(&loader->modules, {.node = item, .size = size_of(syntax, item)});
+            array_push(&loader->modules, {.node = item});
         }
     }
     for (uint32_t i = 0; i < loader->modules.count; i++) {
@@ -218,31 +220,44 @@ static int fitness_as_top(const Module *module) {
     return module->parents ? 2 : module->is_testbench ? 3 : 4;
 }
 
+uint64_t modules_size(const Loader *loader, const Module *module) {
+    if (!module->size)
+        loader->modules.items[module - loader->modules.items].size =
+            size_of(&loader->design->syntax, module->node);
+    return module->size;
+}
+
 uint64_t modules_reached_size(const Loader *loader, const Module *top) {
     IndexArray reached = modules_reached(loader, top);
     uint64_t size = 0;
     for (size_t i = 0; i < reached.count; i++)
-        size += loader->modules.items[reached.items[i]].size;
+        size += modules_size(loader, &loader->modules.items[reached.items[i]]);
     array_free(&reached);
     return size;
 }
 
-// Of the modules that nothing instantiates, the one with the most under it.
+// Of the modules that nothing instantiates, the one with the most under it. Names only settle a tie.
 const Module *modules_likeliest_top(const Loader *loader) {
+    const Names *names = &loader->workspace->names;
     int best_fitness = 1;
     for (size_t i = 0; i < loader->modules.count; i++)
         best_fitness = MAX_OF(best_fitness, fitness_as_top(&loader->modules.items[i]));
     const Module *best = NULL;
     uint64_t best_size = 0;
-    const Names *names = &loader->workspace->names;
-    for (size_t i = 0; i < loader->modules.count; i++) {
+    for (size_t i = 0, rivals = 0; i < loader->modules.count; i++) {
         const Module *module = &loader->modules.items[i];
         if (fitness_as_top(module) != best_fitness)
             continue;
-        uint64_t size = modules_reached_size(loader, module);
-        if (!best || size > best_size ||
-            (size == best_size &&
-             strcmp(names_text(names, module->node->name), names_text(names, best->node->name)) < 0)) {
+        if (!best) {
+            best = module;
+            continue;
+        }
+        // Past so many, a module is weighed by its own text, which keeps the work linear.
+        best_size = best_size ? best_size : modules_reached_size(loader, best);
+        uint64_t size = ++rivals < MOST_WEIGHED_TOPS ? modules_reached_size(loader, module)
+                                                     : modules_size(loader, module);
+        if (size > best_size || (size == best_size && strcmp(names_text(names, module->node->name),
+                                                             names_text(names, best->node->name)) < 0)) {
             best = module;
             best_size = size;
         }

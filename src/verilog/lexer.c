@@ -118,7 +118,7 @@ static inline const CachedWord *cached_word(Lexer *lexer, const char *text, size
     CachedWord *slot = &lexer->cache[hash >> (64 - WORD_CACHE_BITS)];
     if (memcmp(slot->bytes, word.bytes, CACHED_WORD_BYTES) != 0) {
         word.name = names_intern(lexer->names, text, length);
-        word.keyword = keyword_number(names_text(lexer->names, word.name));
+        word.keyword = length <= LONGEST_KEYWORD ? keyword_number(names_text(lexer->names, word.name)) : 0;
         *slot = word;
     }
     return slot;

@@ -144,6 +144,8 @@ typedef struct {
     bool is_system_verilog;
 } Keyword;
 
+enum { LONGEST_KEYWORD = sizeof "timeprecision" - 1 };
+
 // Number 0 is no keyword: it has the kind TOKEN_IDENTIFIER.
 extern const Keyword KEYWORDS[];
 uint8_t keyword_number(const char *word);
