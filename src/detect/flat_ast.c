@@ -139,7 +139,7 @@ static const AstLabel LABELS[LABEL_COUNT] = {
 
 typedef struct {
     FlatAst ast;
-    Name edges[EDGE_BOTH + 1], any_input;
+    Name edges[EDGE_BOTH + 1], any_input, table_entry;
     bool *is_added; // by the id of an item or module
 } Builder;
 
@@ -222,6 +222,25 @@ static void add_chain(Builder *builder, Slot slot, const SyntaxNode *node) {
     }
 }
 
+// `8'h00: q <= 8'h63;`
+static bool is_table_row(const SyntaxNode *item) {
+    const SyntaxNode *body = item->children[0];
+    if (body->kind == SYNTAX_BLOCK && body->count == 1)
+        body = body->children[0];
+    return item->count == 2 && item->children[1]->kind == SYNTAX_NUMBER && body->kind == SYNTAX_ASSIGN &&
+           body->children[0]->kind == SYNTAX_IDENTIFIER && body->children[1]->kind == SYNTAX_NUMBER;
+}
+
+static bool is_table(const SyntaxNode *node) {
+    enum { LEAST_ROWS = 32 };
+    size_t rows = 0;
+    for (uint32_t index = 1; index < node->count; index++)
+        rows += is_table_row(node->children[index]);
+    return rows >= LEAST_ROWS;
+}
+
+// The numbers of a constant table are data, and become one token. Otherwise an S-box would give most of a
+// cipher's distinct contexts, and a model would know the cipher by it.
 static void add_case(Builder *builder, Slot slot, const SyntaxNode *node) {
     static const uint8_t BY_TAG[] = {[CASE_PLAIN] = SYNTAX_CASE,
                                      [CASE_Z] = LABEL_CASEZ,
@@ -229,12 +248,16 @@ static void add_case(Builder *builder, Slot slot, const SyntaxNode *node) {
                                      [CASE_INSIDE] = SYNTAX_CASE};
     slot = add_node(builder, slot, BY_TAG[node->tag], NO_NAME);
     add_guard(builder, slot, node->children[0]);
+    bool has_entries = is_table(node);
     for (uint32_t index = 1; index < node->count; index++) {
         const SyntaxNode *item = node->children[index];
         Slot inside = add_node(builder, slot, SYNTAX_CASE_ITEM, NO_NAME);
         for (uint32_t value = 1; value < item->count; value++)
             add_guard(builder, inside, item->children[value]);
         add_statement(builder, inside, item->children[0]);
+        for (size_t at = inside.parent; has_entries && is_table_row(item) && at < builder->ast.count; at++)
+            if (builder->ast.items[at].label == SYNTAX_NUMBER)
+                builder->ast.items[at].token = builder->table_entry;
     }
 }
 
@@ -430,6 +453,7 @@ FlatAst flat_ast_build(Design *design) {
         [EDGE_NONE] = "level", [EDGE_RISING] = "posedge", [EDGE_FALLING] = "negedge", [EDGE_BOTH] = "edge"};
     Names *names = &design->workspace.names;
     Builder builder = {.any_input = names_intern_string(names, "all"),
+                       .table_entry = names_intern_string(names, "<entry>"),
                        .is_added = NEW(bool, design->syntax.node_count + 1)};
     for (size_t edge = 0; edge < COUNT_OF(EDGES); edge++)
         builder.edges[edge] = names_intern_string(names, EDGES[edge]);

@@ -76,3 +76,14 @@ def test_odd_names_cannot_break_the_format(htscan: Htscan) -> None:
 def test_bench_files_are_refused(htscan: Htscan) -> None:
     bench = htscan.write("a.bench", "INPUT(a)\nOUTPUT(y)\ny = NOT(a)\n")
     assert "Verilog" in htscan("paths", bench, status=ERROR).stderr
+
+
+def test_a_constant_table_is_one_token_but_its_odd_rows_are_kept(htscan: Htscan) -> None:
+    rows = "".join(f"{index}: q = {index * 7 % 64};" for index in range(40))
+    source = f"""module m (input [7:0] a, key, output reg [7:0] q);
+      always @* case (a) {rows} 8'hc3: q = key; endcase
+    endmodule"""
+    found = contexts(htscan, source)
+    assert "<entry>,IntConst|Case|BlockingSubstitution|Rvalue|IntConst,<entry>" in found
+    assert "8'hc3,IntConst|Case|BlockingSubstitution|Rvalue|Identifier,key" in found
+    assert len(found) < 60
