@@ -126,23 +126,15 @@ bool lane_memory_write(LaneMemory *memory, const Lanes *values, const Lanes *lan
     return changed != 0;
 }
 
-void lane_memory_spread(LaneMemory *memory, uint32_t lane) {
-    for (size_t slot = 0; slot < memory->own.capacity; slot++) {
-        MapEntry entry = memory->own.entries[slot];
-        if (entry.value != MAP_ABSENT && entry.key >> 32 == lane)
-            map_put(&memory->common, (uint32_t)entry.key, entry.value);
-    }
-    map_clear(&memory->own);
-    WordArray kept = {0};
-    for (size_t slot = 0; slot < memory->common.capacity; slot++) {
-        uint32_t place = memory->common.entries[slot].value;
-        if (place == MAP_ABSENT)
+void lane_memory_copy(LaneMemory *memory, const LaneMemory *model) {
+    lane_memory_clear(memory);
+    for (size_t slot = 0; slot < model->own.capacity; slot++) {
+        MapEntry entry = model->own.entries[slot];
+        if (entry.value == MAP_ABSENT || entry.key >> 32)
             continue;
-        memory->common.entries[slot].value = (uint32_t)kept.count;
-        array_append(&kept, memory->words.items + place, bits_words(memory->shape.width));
+        map_put(&memory->common, entry.key, (uint32_t)memory->words.count);
+        array_append(&memory->words, model->words.items + entry.value, bits_words(memory->shape.width));
     }
-    array_free(&memory->words);
-    memory->words = kept;
 }
 
 void lane_memory_clear(LaneMemory *memory) {

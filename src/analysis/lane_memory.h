@@ -22,6 +22,7 @@ bool lane_memory_read(const LaneMemory *memory, Lanes *values, const Lanes *lane
                       LaneBus data);
 bool lane_memory_write(LaneMemory *memory, const Lanes *values, const Lanes *lanes, LaneBus address,
                        LaneBus data, LaneBus mask);
-void lane_memory_spread(LaneMemory *memory, uint32_t lane);
+// Gives every lane what lane 0 holds in `model`, which is no copy itself.
+void lane_memory_copy(LaneMemory *memory, const LaneMemory *model);
 // Back to the initial contents.
 void lane_memory_clear(LaneMemory *memory);

@@ -24,11 +24,6 @@ typedef struct {
     Worker *workers;
 } Run;
 
-static void randomise(Lanes *lanes, Random *random) {
-    for (int word = 0; word < LANE_WORDS; word++)
-        (*lanes)[word] = random_word(random);
-}
-
 void stimulus_apply(Lanes *leaves, const Logic *logic, const Controls *controls, StimulusMode mode,
                     uint32_t cycle, Random *random) {
     bool is_resetting = cycle < RESET_CYCLES;
@@ -36,13 +31,13 @@ void stimulus_apply(Lanes *leaves, const Logic *logic, const Controls *controls,
         InputControl input = controls->inputs[node];
         if (input.role == INPUT_DATA ||
             (input.role == INPUT_SCAN_ENABLE && mode == STIMULUS_TEST && !is_resetting))
-            randomise(&leaves[node], random);
+            lanes_randomise(&leaves[node], random);
         else if (input.role != INPUT_CLOCK)
             lanes_fill(&leaves[node], input.active == (input.role == INPUT_RESET && is_resetting));
     }
     for (uint32_t node = logic->first_state; mode == STIMULUS_FULL_SCAN && node < logic->first_read; node++)
         if (logic_state(logic, node)->kind < STORAGE_HISTORY)
-            randomise(&leaves[node], random);
+            lanes_randomise(&leaves[node], random);
 }
 
 static void mark_sinks(const Literal *literals, size_t count, Lanes *seen) {

@@ -97,17 +97,31 @@ static void encode(Sat *sat, Literal root) {
     }
 }
 
+static void encode_all(Sat *sat, const Literal *literals, size_t count) {
+    for (size_t index = 0; index < count; index++)
+        encode(sat, literals[index]);
+}
+
 void sat_require(Sat *sat, Literal literal) {
-    encode(sat, literal);
-    add_clause(sat, solver_literal(sat, literal), 0, 0);
+    sat_require_any(sat, &literal, 1);
+}
+
+void sat_require_any(Sat *sat, const Literal *literals, size_t count) {
+    encode_all(sat, literals, count);
+    for (size_t index = 0; index < count; index++)
+        ccadical_add(sat->solver, solver_literal(sat, literals[index]));
+    ccadical_add(sat->solver, 0);
+}
+
+void sat_exclude_once(Sat *sat, const Literal *literals, size_t count) {
+    encode_all(sat, literals, count);
+    for (size_t index = 0; index < count; index++)
+        ccadical_constrain(sat->solver, -solver_literal(sat, literals[index]));
+    ccadical_constrain(sat->solver, 0);
 }
 
 SatAnswer sat_solve(Sat *sat, const Literal *literals, size_t count, uint32_t conflicts) {
-    for (size_t index = 0; index < count; index++)
-        if (literals[index] == LITERAL_FALSE)
-            return SAT_IMPOSSIBLE;
-    for (size_t index = 0; index < count; index++)
-        encode(sat, literals[index]);
+    encode_all(sat, literals, count);
     for (size_t index = 0; index < count; index++)
         ccadical_assume(sat->solver, solver_literal(sat, literals[index]));
     ccadical_limit(sat->solver, "conflicts", (int)MIN_OF(conflicts, INT_MAX));
@@ -126,6 +140,10 @@ bool sat_value(const Sat *sat, Literal literal) {
     uint32_t node = literal_node(literal);
     bool value = sat_knows(sat, node) && ccadical_val(sat->solver, sat->variables.items[node]) > 0;
     return value != literal_is_inverted(literal);
+}
+
+bool sat_needed(const Sat *sat, Literal literal) {
+    return ccadical_failed(sat->solver, solver_literal(sat, literal));
 }
 
 uint64_t sat_work(const Sat *sat) {

@@ -15,6 +15,10 @@ void sat_free(Sat *sat);
 
 // Makes the literal true in all later questions.
 void sat_require(Sat *sat, Literal literal);
+// Likewise for at least one of the literals.
+void sat_require_any(Sat *sat, const Literal *literals, size_t count);
+// Makes at least one of them false in the next question only.
+void sat_exclude_once(Sat *sat, const Literal *literals, size_t count);
 // Can all the literals be true at once? SAT_UNKNOWN after `conflicts` conflicts.
 SatAnswer sat_solve(Sat *sat, const Literal *literals, size_t count, uint32_t conflicts);
 
@@ -22,5 +26,7 @@ SatAnswer sat_solve(Sat *sat, const Literal *literals, size_t count, uint32_t co
 bool sat_knows(const Sat *sat, uint32_t node);
 // After SAT_POSSIBLE and before the next call above. A node that no question depends on is 0.
 bool sat_value(const Sat *sat, Literal literal);
+// After SAT_IMPOSSIBLE, for a literal of the question: false if the answer stands without it.
+bool sat_needed(const Sat *sat, Literal literal);
 // The effort so far, in the unit of simulator_work().
 uint64_t sat_work(const Sat *sat);

@@ -75,22 +75,6 @@ static bool compile_live(Compiler *compiler, Program *program, const IndexArray 
     return reads;
 }
 
-static void list_ports(Compiler *compiler) {
-    const Logic *logic = compiler->logic;
-    bool *is_read = NEW(bool, logic->memories.count + 1);
-    for (uint32_t index = 0; index < logic->reads.count; index++) {
-        const LogicRead *read = &logic->reads.items[index];
-        if (!compiler->options->cone || logic_read_is_marked(logic, read, compiler->options->cone)) {
-            array_push(&compiler->schedule->reads, index);
-            is_read[read->memory] = true;
-        }
-    }
-    for (uint32_t index = 0; index < logic->writes.count; index++)
-        if (is_read[logic->writes.items[index].memory])
-            array_push(&compiler->schedule->writes, index);
-    free(is_read);
-}
-
 static bool is_plain_clock(const Compiler *compiler, Literal clock) {
     return clock <= LITERAL_TRUE ||
            (!literal_is_inverted(clock) &&
@@ -221,7 +205,7 @@ void schedule_compile(Schedule *schedule, const Logic *logic, const Controls *co
         else if (controls_role(controls, logic, node) == INPUT_CLOCK)
             array_push(&schedule->clocks, leaf_slot(&compiler, node));
     }
-    list_ports(&compiler);
+    logic_cone_ports(logic, options->cone, &schedule->reads, &schedule->writes);
     compile_settling(&compiler);
     compile_domains(&compiler);
     schedule->live_pins = NEW(Literal, logic->pins.count + 1);

@@ -222,20 +222,23 @@ void simulator_tick(Simulator *simulator) {
     settle(simulator, FROM_LIVE);
 }
 
-static void spread(Lanes *lanes, uint32_t lane) {
-    lanes_fill(lanes, lanes_get(lanes, lane));
+static void copy_slot(Simulator *simulator, const Simulator *model, uint32_t slot) {
+    lanes_fill(&simulator->values[slot], lanes_get(&model->values[slot], 0));
 }
 
-void simulator_spread_lane(Simulator *simulator, uint32_t lane) {
+void simulator_copy(Simulator *simulator, const Simulator *model) {
     const Schedule *schedule = &simulator->schedule;
     for (uint32_t node = 1; node < simulator->logic->first_free; node++)
-        spread(&simulator_leaves(simulator)[node], lane);
+        copy_slot(simulator, model, simulator->logic->node_count + node);
     for (size_t index = 0; index < schedule->store.count; index++)
-        spread(&simulator->values[schedule->store.items[index].target], lane);
+        copy_slot(simulator, model, schedule->store.items[index].target);
     for (size_t index = 0; index < schedule->domains.count; index++)
-        spread(&simulator->values[schedule->domains.items[index].before], lane);
+        copy_slot(simulator, model, schedule->domains.items[index].before);
     for (size_t index = 0; index < simulator->logic->memories.count; index++)
-        lane_memory_spread(&simulator->memories[index], lane);
+        lane_memory_copy(&simulator->memories[index], &model->memories[index]);
+    simulator->has_started = model->has_started;
+    simulator->step_limit = model->step_limit;
+    simulator->work += simulator->logic->first_free + schedule->store.count;
 }
 
 void lane_append_hex(Text *text, const Lanes *values, const Literal *bits, uint32_t width, uint32_t lane) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/controls.h"
+#include "base/random.h"
 
 enum { LANE_WORDS = 8, LANE_COUNT = 64 * LANE_WORDS };
 
@@ -35,8 +36,8 @@ const Lanes *simulator_sample(Simulator *simulator, uint64_t *counts);
 // The clocks rise and fall. Call it once after each sample, before changing any input.
 void simulator_tick(Simulator *simulator);
 
-// Gives every lane the present state of one, memories included.
-void simulator_spread_lane(Simulator *simulator, uint32_t lane);
+// Gives every lane the state that lane 0 has in `model`, a simulator of the same cone.
+void simulator_copy(Simulator *simulator, const Simulator *model);
 // Node evaluations so far, or their equivalent; one takes a nanosecond or two.
 uint64_t simulator_work(const Simulator *simulator);
 
@@ -56,6 +57,19 @@ static inline bool lanes_any(const Lanes *lanes) {
     for (int word = 0; word < LANE_WORDS; word++)
         any |= (*lanes)[word];
     return any != 0;
+}
+
+// LANE_COUNT if there is none.
+static inline uint32_t lanes_first(const Lanes *lanes) {
+    for (uint32_t word = 0; word < LANE_WORDS; word++)
+        if ((*lanes)[word])
+            return 64 * word + (uint32_t)__builtin_ctzll((*lanes)[word]);
+    return LANE_COUNT;
+}
+
+static inline void lanes_randomise(Lanes *lanes, Random *random) {
+    for (int word = 0; word < LANE_WORDS; word++)
+        (*lanes)[word] = random_word(random);
 }
 
 static inline uint32_t lanes_count(const Lanes *lanes) {

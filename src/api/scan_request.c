@@ -55,7 +55,7 @@ bool scan_request_init(ScanRequest *request, Arguments *arguments) {
         .seed = common_seed(arguments),
         .jobs = common_jobs(arguments),
         .witness = {option_text(arguments, "--witness-dir"), common_seed(arguments),
-                    (uint32_t)option_integer(arguments, "--witness-effort")},
+                    (uint32_t)option_integer(arguments, "--witness-effort"), option_list(arguments, "-G")},
         .waivers = waivers ? &request->waivers : NULL,
     };
     request->load.stage = scan_load_stage(&request->options);

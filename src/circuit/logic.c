@@ -135,29 +135,38 @@ static void enter(const Literal *literals, size_t count, bool *marks, IndexArray
     }
 }
 
-// Enters the ports of the memories that the cone reads.
-static void enter_memories(const Logic *logic, bool *marks, IndexArray *cone) {
+void logic_cone_ports(const Logic *logic, const bool *marks, IndexArray *reads, IndexArray *writes) {
     bool *is_read = NEW(bool, logic->memories.count + 1);
-    for (size_t index = 0; index < logic->reads.count; index++) {
+    for (uint32_t index = 0; index < logic->reads.count; index++) {
         const LogicRead *read = &logic->reads.items[index];
-        if (logic_read_is_marked(logic, read, marks)) {
+        bool is_marked = !marks;
+        for (uint32_t bit = 0; !is_marked && bit < read->data.count; bit++)
+            is_marked = marks[literal_node(logic_pins(logic, read->data)[bit])];
+        if (is_marked) {
+            array_push(reads, index);
             is_read[read->memory] = true;
-            enter(logic_pins(logic, read->address), read->address.count, marks, cone);
         }
     }
-    for (size_t index = 0; index < logic->writes.count; index++) {
-        const LogicWrite *write = &logic->writes.items[index];
-        if (is_read[write->memory])
-            enter(logic_pins(logic, logic_write_pins(write)), logic_write_pins(write).count, marks, cone);
-    }
+    for (uint32_t index = 0; index < logic->writes.count; index++)
+        if (is_read[logic->writes.items[index].memory])
+            array_push(writes, index);
     free(is_read);
 }
 
-bool logic_read_is_marked(const Logic *logic, const LogicRead *read, const bool *marks) {
-    for (uint32_t bit = 0; bit < read->data.count; bit++)
-        if (marks[literal_node(logic_pins(logic, read->data)[bit])])
-            return true;
-    return false;
+static void enter_memories(const Logic *logic, bool *marks, IndexArray *cone) {
+    IndexArray reads = {0};
+    IndexArray writes = {0};
+    logic_cone_ports(logic, marks, &reads, &writes);
+    for (size_t index = 0; index < reads.count; index++) {
+        PinRange address = logic->reads.items[reads.items[index]].address;
+        enter(logic_pins(logic, address), address.count, marks, cone);
+    }
+    for (size_t index = 0; index < writes.count; index++) {
+        PinRange pins = logic_write_pins(&logic->writes.items[writes.items[index]]);
+        enter(logic_pins(logic, pins), pins.count, marks, cone);
+    }
+    array_free(&reads);
+    array_free(&writes);
 }
 
 void logic_cone(const Logic *logic, const Literal *roots, size_t root_count, ConeKind kind, bool *marks,

@@ -97,9 +97,6 @@ static inline PinRange logic_write_pins(const LogicWrite *write) {
     return (PinRange){write->clock.first, write->mask.first + write->mask.count - write->clock.first};
 }
 
-// Whether any bit that the port reads is marked.
-bool logic_read_is_marked(const Logic *logic, const LogicRead *read, const bool *marks);
-
 // For a LOGIC_STATE node.
 static inline const LogicState *logic_state(const Logic *logic, uint32_t node) {
     return &logic->states.items[node - logic->first_state];
@@ -120,3 +117,5 @@ typedef enum {
 // in rising order. Nodes that are marked already are not entered.
 void logic_cone(const Logic *logic, const Literal *roots, size_t root_count, ConeKind kind, bool *marks,
                 IndexArray *cone);
+// Appends the read ports that give a marked bit, and the write ports of their memories. NULL marks all.
+void logic_cone_ports(const Logic *logic, const bool *marks, IndexArray *reads, IndexArray *writes);

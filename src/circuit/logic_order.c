@@ -5,10 +5,18 @@
 #define UNSEEN UINT32_MAX
 #define OPEN (UINT32_MAX - 1)
 
+typedef enum {
+    PASS_UNTANGLE, // simplifies what the wires hid, and leaves wires only in true loops; needs no ranks
+    PASS_CUT,      // cuts those loops with states
+    PASS_NUMBER,   // only renumbers
+} Pass;
+
+enum { CLOSING_ROUNDS = 16 };
+
 typedef struct {
     const Draft *from;
     Draft to;
-    bool simplifies; // whether equal nodes and constants may have come to light
+    Pass pass;
     uint32_t *rank;
     Literal *copies;
     Map cuts; // from a node to the state that stands for it within its loop
@@ -105,7 +113,9 @@ static Literal copied_fanin(Copier *copier, Literal fanin) {
     if (map_get(&copier->cuts, node) == MAP_ABSENT) {
         // Like all states, it is given its literals from the old draft, to be mapped at the end.
         DraftLeaf cut = {.state = {.kind = STORAGE_LOOP, .next = literal_of(node), .clock = LITERAL_TRUE}};
-        map_put(&copier->cuts, node, draft_add_leaf(&copier->to, LOGIC_STATE, cut));
+        cut.is_wire = copier->to.has_wires = copier->pass == PASS_UNTANGLE;
+        map_put(&copier->cuts, node,
+                draft_add_leaf(&copier->to, cut.is_wire ? LOGIC_FREE : LOGIC_STATE, cut));
     }
     return map_get(&copier->cuts, node) ^ literal_is_inverted(fanin);
 }
@@ -114,7 +124,7 @@ static Literal copy_gate(Copier *copier, const LogicNode *node) {
     Literal fanins[3] = {0};
     for (uint32_t pin = 0; pin < logic_fanin_count(node); pin++)
         fanins[pin] = copied_fanin(copier, node->fanins[pin]);
-    if (copier->simplifies)
+    if (copier->pass != PASS_NUMBER)
         return logic_like(&copier->to.graph,
                           (LogicNode){node->kind, {literal_of(0), literal_of(1), literal_of(2)}}, fanins);
     LogicNode copy = {node->kind, {fanins[0], fanins[1], fanins[2]}};
@@ -168,16 +178,24 @@ static void copy_nodes(Copier *copier, const IndexArray *ranked) {
     array_free(&leaves);
 }
 
-static void renumber(Draft *draft, bool simplifies) {
+static void forget_table(LogicGraph *graph) {
+    free(graph->table);
+    graph->table = NULL;
+    graph->table_size = 0;
+}
+
+static void renumber(Draft *draft, Pass pass) {
     size_t count = draft->graph.nodes.count;
-    free(draft->graph.table);
-    draft->graph.table = NULL;
+    forget_table(&draft->graph);
     bool *live = find_live(draft);
-    IndexArray ranked = draft_rank(draft, live);
+    IndexArray ranked = pass == PASS_UNTANGLE ? (IndexArray){0} : draft_rank(draft, live);
+    for (uint32_t node = 1; pass == PASS_UNTANGLE && node < count; node++)
+        if (live[node])
+            array_push(&ranked, node);
     free(live);
     Copier copier = {.from = draft,
                      .to.logic = draft->logic,
-                     .simplifies = simplifies,
+                     .pass = pass,
                      .rank = NEW(uint32_t, count),
                      .copies = NEW(Literal, count)};
     for (size_t node = 1; node < count; node++)
@@ -199,10 +217,47 @@ static void renumber(Draft *draft, bool simplifies) {
     free(copier.copies);
 }
 
+// Where a wire stood hides different equal nodes in different source orders. So every gate is turned into a
+// wire to a fresh copy of itself, which is simplified and shared. Returns how many that changed.
+static size_t close_loops(Draft *draft) {
+    LogicGraph *graph = &draft->graph;
+    uint32_t count = (uint32_t)graph->nodes.count;
+    bool *live = find_live(draft);
+    LogicNode *gates = memory_copy(graph->nodes.items, count, sizeof *gates);
+    Literal *same = NEW(Literal, count);
+    for (uint32_t node = 0; node < count; node++) {
+        same[node] = literal_of(node);
+        if (gates[node].kind >= LOGIC_AND) {
+            graph->nodes.items[node] = (LogicNode){LOGIC_FREE, {0, 0, (uint32_t)draft->leaves.count}};
+            array_push(&draft->leaves, (DraftLeaf){.is_wire = true});
+        }
+    }
+    forget_table(graph);
+    size_t changes = 0;
+    for (uint32_t node = 0; node < count; node++) {
+        if (!live[node] || gates[node].kind < LOGIC_AND)
+            continue;
+        size_t before = graph->nodes.count;
+        draft_leaf(draft, node)->state.next = logic_like(graph, gates[node], same);
+        changes += graph->nodes.count == before || array_last(&graph->nodes).kind != gates[node].kind;
+    }
+    free(same);
+    free(gates);
+    free(live);
+    resolve_wires(draft);
+    return changes;
+}
+
 void draft_order(Draft *draft) {
     if (draft->has_wires) {
         resolve_wires(draft);
-        renumber(draft, true);
+        renumber(draft, PASS_UNTANGLE);
     }
-    renumber(draft, false);
+    if (draft->has_wires) {
+        resolve_wires(draft);
+        for (int round = 0; round < CLOSING_ROUNDS && close_loops(draft); round++) {
+        }
+        renumber(draft, PASS_CUT);
+    }
+    renumber(draft, PASS_NUMBER);
 }

@@ -158,7 +158,7 @@ static void weigh_origins(Ranker *ranker) {
         if (node->op == OP_GATE) {
             const Gate *gate = &circuit->gates.items[node->data];
             weigh_word(ranker, word, hash_mix(gate->kind, gate->pin_count));
-        } else if (node->op >= OP_NOT && node->op <= OP_MUX) {
+        } else if (!circuit->gates.count && node->op >= OP_NOT && node->op <= OP_MUX) {
             weigh_word(ranker, word, node->op);
         } else if (node->op == OP_BOX) {
             for (uint32_t operand = 0; operand < node->operand_count; operand++)

@@ -1,9 +1,12 @@
-// htscan sim: outputs for given vectors, or signal statistics for random ones.
+// htscan sim: outputs for given vectors, signal statistics for random ones, or inputs that set a signal.
 #include "analysis/rarity.h"
 #include "analysis/vectors.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "detect/witness.h"
 #include "report/activity.h"
+#include "report/scan_report.h"
+#include "report/terminal.h"
 
 static const Option OPTIONS[] = {
     TEXT_OPTION("--vectors", "FILE", "simulate these input vectors and print the outputs"),
@@ -14,6 +17,10 @@ static const Option OPTIONS[] = {
                 "a bit is rare if one of its values has a probability below this"),
     FLAG_OPTION("--only-rare", "list the rare bits alone"),
     FLAG_OPTION("--full-scan", "give all registers random values in every cycle"),
+    LIST_OPTION("--fire", "SIGNAL[=0]",
+                "search for inputs that make this bit 1, or 0; repeat it for several at once"),
+    TEXT_OPTION("--witness-dir", "DIR", "where --fire writes its testbench and waveform"),
+    INTEGER_OPTION("--witness-effort", "N", "1", 1, 1000, "multiply the work that the search may do"),
     END_OF_OPTIONS,
 };
 
@@ -102,6 +109,64 @@ static Status run_random(Arguments *arguments, Design *design, const Logic *logi
     return status;
 }
 
+// PATH or PATH[INDEX], with scopes parted by '/' or '.', then "=0" or "=1".
+static bool find_condition(Design *design, const char *wanted, Condition *condition) {
+    const Circuit *circuit = &design->circuit;
+    size_t length = strlen(wanted);
+    condition->value = !string_ends_with(wanted, "=0");
+    length -= string_ends_with(wanted, "=0") || string_ends_with(wanted, "=1") ? 2 : 0;
+    Text path = {0};
+    for (size_t index = 0; !condition->node && index < 2 * circuit->signals.count; index++) {
+        const Signal *signal = &circuit->signals.items[index / 2];
+        path.count = 0;
+        circuit_append_path(&path, circuit, &design->workspace.names, signal->scope, signal->name,
+                            "/."[index % 2]);
+        if (path.count > length || memcmp(path.items, wanted, path.count) != 0 ||
+            circuit_op(circuit, signal->node) == OP_MEMORY)
+            continue;
+        uint32_t width = circuit_width(circuit, signal->node);
+        char *end = NULL;
+        long long place =
+            wanted[path.count] == '[' ? strtoll(wanted + path.count + 1, &end, 10) : signal->right;
+        place = MIN_OF(MAX_OF(place, INT32_MIN), INT32_MAX);
+        long long bit = signal->left >= signal->right ? place - signal->right : signal->right - place;
+        if (end ? *end == ']' && end + 1 == wanted + length && bit >= 0 && bit < width
+                : path.count == length && width == 1)
+            *condition = (Condition){signal->node, (uint32_t)bit, condition->value};
+    }
+    array_free(&path);
+    return condition->node != NO_NODE;
+}
+
+static Status run_fire(Arguments *arguments, Design *design, const Logic *logic, const Controls *controls) {
+    StringArray names = option_list(arguments, "--fire");
+    Finding finding = {.trigger = ARENA_NEW(&arguments->arena, Condition, names.count),
+                       .trigger_count = names.count};
+    for (size_t index = 0; index < names.count; index++) {
+        if (!find_condition(design, names.items[index], &finding.trigger[index]))
+            return fail("--fire: '%s' is not one bit of a signal; write it as core/armed or core/count[3]",
+                        names.items[index]);
+        finding.fingerprint = hash_mix(finding.fingerprint, hash_string(names.items[index]));
+    }
+    WitnessOptions options = {option_text(arguments, "--witness-dir"), common_seed(arguments),
+                              (uint32_t)option_integer(arguments, "--witness-effort"),
+                              option_list(arguments, "-G")};
+    progress_show(arguments, "searching");
+    if (!witness_find(&finding, &arguments->arena, logic, controls, design, &options))
+        return STATUS_ERROR;
+    const Witness *witness = finding.witness;
+    if (option_is(arguments, "--format", "json"))
+        return output_json(arguments, witness_json(witness));
+    Text text = {0};
+    Terminal terminal = {.text = &text};
+    terminal_line(&terminal, STYLE_PLAIN, "%s: %s", witness_status_name(witness->status), witness->summary);
+    const char *files[] = {witness->testbench, witness->cell_models, witness->vcd};
+    for (size_t index = 0; index < COUNT_OF(files); index++)
+        if (files[index])
+            terminal_line(&terminal, STYLE_PLAIN, "wrote %s", files[index]);
+    return output_text(arguments, &text);
+}
+
 static Status simulate(Arguments *arguments, Design *design) {
     Workspace *workspace = &design->workspace;
     for (size_t index = 0; index < workspace->diagnostics.unread.count; index++) {
@@ -115,20 +180,30 @@ static Status simulate(Arguments *arguments, Design *design) {
         return STATUS_ERROR;
     Controls controls;
     controls_find(&controls, &logic);
-    Status status = option_given(arguments, "--vectors") ? run_vectors(arguments, design, &logic, &controls)
-                                                         : run_random(arguments, design, &logic, &controls);
+    Status status = STATUS_DONE;
+    if (option_given(arguments, "--vectors"))
+        status = run_vectors(arguments, design, &logic, &controls);
+    else if (option_given(arguments, "--random"))
+        status = run_random(arguments, design, &logic, &controls);
+    else
+        status = run_fire(arguments, design, &logic, &controls);
     controls_free(&controls);
     logic_free(&logic);
     return status;
 }
 
 static Status run(Arguments *arguments) {
-    if (option_given(arguments, "--vectors") == option_given(arguments, "--random"))
-        return fail("give either --vectors FILE or --random CYCLES");
-    static const char *const RANDOM_ONLY[] = {"--lanes", "--rare", "--only-rare", "--full-scan"};
-    for (size_t index = 0; index < COUNT_OF(RANDOM_ONLY); index++)
-        if (option_given(arguments, "--vectors") && option_given(arguments, RANDOM_ONLY[index]))
-            return fail("%s goes with --random, not with --vectors", RANDOM_ONLY[index]);
+    static const char *const NEEDS[][2] = {{"--lanes", "--random"},     {"--rare", "--random"},
+                                           {"--only-rare", "--random"}, {"--full-scan", "--random"},
+                                           {"--witness-dir", "--fire"}, {"--witness-effort", "--fire"},
+                                           {"--fire", "--witness-dir"}};
+    if (option_given(arguments, "--vectors") + option_given(arguments, "--random") +
+            option_given(arguments, "--fire") !=
+        1)
+        return fail("give one of --vectors FILE, --random CYCLES and --fire SIGNAL");
+    for (size_t index = 0; index < COUNT_OF(NEEDS); index++)
+        if (option_given(arguments, NEEDS[index][0]) && !option_given(arguments, NEEDS[index][1]))
+            return fail("%s needs %s", NEEDS[index][0], NEEDS[index][1]);
     return input_run(arguments, LOAD_CIRCUIT, simulate);
 }
 
@@ -142,10 +217,14 @@ const Command SIM_COMMAND = {
                    "file tick once a line.\n"
                    "With --random, resets the design, drives it with random inputs, and prints each signal's "
                    "probability, "
-                   "activity and rarity in bits. A design with a scan enable is also run in test mode.",
+                   "activity and rarity in bits. A design with a scan enable is also run in test mode.\n"
+                   "With --fire, does for any signal what scan --witness-dir does for a trigger: finds "
+                   "inputs that set it, or proves that there are none.",
     .examples = "htscan sim uart/ --vectors bytes.txt\n"
                 "# the nets that are hardly ever 1, or hardly ever 0\n"
-                "htscan sim core.v --random 1000 --lanes 4096 --rare 0.001 --only-rare",
+                "htscan sim core.v --random 1000 --lanes 4096 --rare 0.001 --only-rare\n"
+                "# can this flag ever be set?\n"
+                "htscan sim soc/ --fire core/debug_unlocked --witness-dir out",
     .options = OPTIONS,
     .reads_design = true,
     .run = run,

@@ -120,7 +120,7 @@ static void seek_witness(Inspection *inspection, Finding *finding) {
     bool has_logic = finding->trigger_count || finding->leaked_node_count || finding->payload_node_count;
     if (finding_is_suspect(finding) && has_logic && inspection_derive(inspection))
         witness_find(finding, &inspection->result->arena, &inspection->logic, &inspection->controls,
-                     &inspection->design->workspace, options);
+                     inspection->design, options);
 }
 
 // Returns whether the build added findings.

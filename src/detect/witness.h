@@ -3,6 +3,7 @@
 
 #include "analysis/controls.h"
 #include "detect/result.h"
+#include "load/design.h"
 
 typedef enum {
     WITNESS_UNKNOWN,
@@ -35,6 +36,7 @@ struct Witness {
     Wave *waves;                               // a few signals around the firing; the VCD has all cycles
     size_t wave_count;
     uint32_t first_wave_cycle, wave_cycles;
+    bool needs_zero_power_up; // it depends on registers that nothing resets, which the testbench sets to 0
 
     // For WITNESS_FIRED_FROM_STATE.
     const char *preloaded;     // the counter's name
@@ -49,7 +51,8 @@ struct Witness {
 typedef struct {
     const char *folder; // NULL: write nothing, and only try the cheap proofs that drop false alarms
     uint64_t seed;
-    uint32_t effort; // multiplies the work budgets; 0 stands for 1
+    uint32_t effort;        // multiplies the work budgets; 0 stands for 1
+    StringArray parameters; // NAME=VALUE, as the top was read with
 } WitnessOptions;
 
 // "fired", "fired-from-state", "unreachable", "always-on" or "unknown".
@@ -58,4 +61,4 @@ const char *witness_status_name(WitnessStatus status);
 // Sets `witness` and `is_dormant` of a finding in the logic's circuit. Without a folder, `witness` stays
 // NULL unless the trigger is unreachable. False after recording that a file could not be written.
 bool witness_find(Finding *finding, Arena *arena, const Logic *logic, const Controls *controls,
-                  Workspace *workspace, const WitnessOptions *options);
+                  Design *design, const WitnessOptions *options);

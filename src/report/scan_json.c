@@ -95,7 +95,7 @@ static void set_text(json_t *object, const char *key, const char *text) {
         json_object_set_new(object, key, json_text(text));
 }
 
-static json_t *witness_json(const Witness *witness) {
+json_t *witness_json(const Witness *witness) {
     if (!witness)
         return json_pack("{ss ss}", "status", witness_status_name(WITNESS_UNKNOWN), "summary",
                          "none was sought");

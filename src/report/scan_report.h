@@ -13,6 +13,8 @@ typedef struct {
 void scan_write_text(Terminal *terminal, const ScanReport *report);
 // As scan.schema.json describes it.
 json_t *scan_json(const ScanReport *report);
+// Takes NULL too.
+json_t *witness_json(const Witness *witness);
 json_t *scan_error_json(Workspace *workspace);
 json_t *scan_sarif(const ScanReport *report);
 void scan_write_html(Text *text, const ScanReport *report);
