@@ -42,7 +42,9 @@ bool scan_request_init(ScanRequest *request, Arguments *arguments) {
             workspace_error(&request->workspace, "model", NO_LOCATION, "cannot use %s: %s", paths.items[i],
                             problem);
     }
-    const char *waivers = option_text(arguments, "--waivers");
+    const char *waivers_path = option_text(arguments, "--waivers");
+    const Source *waivers =
+        waivers_path ? workspace_read(&request->workspace, waivers_path, (Span){0}) : NULL;
     if (waivers)
         waivers_read(&request->waivers, &request->workspace, waivers);
     request->options = (ScanOptions){

@@ -38,7 +38,7 @@ static void read_line(Waivers *waivers, Workspace *workspace, const Source *sour
         end--;
     uint64_t fingerprint = strtoull(digits, NULL, 16);
     uint32_t position = (uint32_t)waivers->list.count;
-    if (at == end)
+    if (at == end || !*at)
         workspace_error(workspace, "waiver", location, "a waiver needs a reason after the fingerprint");
     else if (map_intern(&waivers->by_fingerprint, fingerprint, position) != position)
         workspace_warning(workspace, "waiver", location,
@@ -48,10 +48,7 @@ static void read_line(Waivers *waivers, Workspace *workspace, const Source *sour
                    {fingerprint, arena_string(&workspace->arena, at, (size_t)(end - at)), number});
 }
 
-bool waivers_read(Waivers *waivers, Workspace *workspace, const char *path) {
-    const Source *source = workspace_read(workspace, path, (Span){0});
-    if (!source)
-        return false;
+bool waivers_read(Waivers *waivers, Workspace *workspace, const Source *source) {
     waivers->path = source->name;
     waivers->hash = hash_bytes(source->text, source->length);
     for (uint32_t number = 1; number <= source_line_count(source); number++)

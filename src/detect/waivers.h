@@ -18,5 +18,5 @@ typedef struct {
 } Waivers;
 
 // False after recording errors.
-bool waivers_read(Waivers *waivers, Workspace *workspace, const char *path);
+bool waivers_read(Waivers *waivers, Workspace *workspace, const Source *source);
 void waivers_free(Waivers *waivers);

@@ -45,7 +45,12 @@ def test_witnesses_stay_inside_their_folder(htscan: Htscan) -> None:
 
 
 def test_gnu_parallel_spreads_a_batch(htscan: Htscan) -> None:
-    command = ["parallel", "-q", PROGRAM, *"scan all.csv --jobs 1 --shards 3 --shard {} ::: 1 2 3".split()]
+    command = [
+        "parallel",
+        "-q",
+        str(PROGRAM),
+        *"scan all.csv --jobs 1 --shards 3 --shard {} ::: 1 2 3".split(),
+    ]
     run = subprocess.run(
         command,
         cwd=htscan.folder,

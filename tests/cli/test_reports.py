@@ -23,7 +23,7 @@ def line_of(fragment: str) -> int:
 
 
 def write_awkward_design(htscan: Htscan) -> str:
-    """The infected example with markup in a signal's and a file's name, and terminal controls in a comment."""
+    """The infected example, with markup in names and terminal controls in a comment."""
     source = (INFECTED / "motor_drive.v").read_text().replace("stage", f"\\{MARKUP} ")
     htscan.write(
         "ip/<b>\x1b[31m a#%.v",
