@@ -49,6 +49,13 @@ void diagnostics_absorb(Diagnostics *diagnostics, Diagnostics *other) {
     diagnostics_free(other);
 }
 
+bool diagnostics_met_limit(const Diagnostics *diagnostics) {
+    for (size_t i = 0; i < diagnostics->list.count; i++)
+        if (strcmp(diagnostics->list.items[i].code, "limit") == 0)
+            return true;
+    return false;
+}
+
 void diagnostics_free(Diagnostics *diagnostics) {
     arena_free(&diagnostics->arena);
     array_free(&diagnostics->list);

@@ -39,6 +39,7 @@ __attribute__((format(printf, 5, 0))) void vdiagnose(Diagnostics *diagnostics, S
                                                      va_list arguments);
 // Copies the strings.
 void diagnostics_add_unread(Diagnostics *diagnostics, Unread unread);
+bool diagnostics_met_limit(const Diagnostics *diagnostics);
 // Adds all that `other` holds, and releases it.
 void diagnostics_absorb(Diagnostics *diagnostics, Diagnostics *other);
 void diagnostics_free(Diagnostics *diagnostics);

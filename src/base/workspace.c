@@ -54,7 +54,7 @@ static const Source *add_contents(Workspace *workspace, const char *path, Text *
 
 // Small files may pack as well as they like. The size of a pipe is not known.
 static uint64_t most_unpacked(const Workspace *workspace, const char *path) {
-    enum { FREE_BYTES = 32 << 20 };
+    enum { FREE_BYTES = 8 << 20 };
     struct stat status;
     uint64_t bytes = 0;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||

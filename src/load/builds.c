@@ -192,7 +192,10 @@ static void close_gaps(Search *search) {
         while (is_open(search, &search->gaps.items[i]) && coverage_has_budget(&search->coverage))
             most_demands = try_group(search, i, most_demands);
         if (is_open(search, &search->gaps.items[i]))
-            list_gap(search, &search->gaps.items[i], "there are too many builds", "--limit builds=N");
+            list_gap(search, &search->gaps.items[i],
+                     search->coverage.has_met_limit ? "another build has met a limit"
+                                                    : "there are too many builds",
+                     "--limit NAME=N");
     }
 }
 

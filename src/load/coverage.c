@@ -100,8 +100,9 @@ static IndexArray modules_to_leave_out(const Coverage *coverage, const Reading *
     bool *has_news = find_news(coverage, loader, reading->hashes);
     for (size_t i = 0; i < loader->modules.count; i++) {
         const Module *module = &loader->modules.items[i];
-        if (!has_news[i] && module->children.count && !module->is_given_parameters &&
-            module->node->tag == MODULE_PLAIN)
+        if (!has_news[i] &&
+            (module->children.count || modules_size(loader, module) > LARGEST_SCANNED_AGAIN) &&
+            !module->is_given_parameters && module->node->tag == MODULE_PLAIN)
             array_push(&names, module->node->name);
     }
     free(has_news);
@@ -179,13 +180,15 @@ static const char *describe(Design *build, Variant variant, bool is_spare) {
 
 bool coverage_has_budget(const Coverage *coverage) {
     const Limits *limits = &coverage->usual->workspace.limits;
-    return coverage->readings < limit_value(limits, LIMIT_BUILDS) &&
+    return !coverage->has_met_limit && coverage->readings < limit_value(limits, LIMIT_BUILDS) &&
            coverage->tops < limit_value(limits, LIMIT_SPARE_TOPS);
 }
 
 static Design *read_variant(Coverage *coverage, Variant variant) {
     coverage->readings++;
-    return design_read(coverage->usual->loader->given, coverage->usual, variant);
+    Design *design = design_read(coverage->usual->loader->given, coverage->usual, variant);
+    coverage->has_met_limit |= diagnostics_met_limit(&design->workspace.diagnostics);
+    return design;
 }
 
 static void hand_on(Coverage *coverage, Reading *reading) {
@@ -207,6 +210,7 @@ static bool build_top(Coverage *coverage, Reading *reading, uint32_t index, bool
     IndexArray left_out = modules_to_leave_out(coverage, reading, top);
     design_build(design, top, &left_out);
     array_free(&left_out);
+    coverage->has_met_limit |= diagnostics_met_limit(&design->workspace.diagnostics);
     if (design_failed(design))
         return false;
     size_t seen = coverage->seen_modules.count;

@@ -11,6 +11,7 @@ typedef struct {
     Arena arena;
     Map seen_modules; // by a hash of their hardware; empty until another build is needed
     uint64_t readings, tops;
+    bool has_met_limit; // in some build; every further one might spend as much
 } Coverage;
 
 // Shown a reading that builds, before its spare tops are.

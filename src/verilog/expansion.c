@@ -27,6 +27,7 @@ static void push(Preprocessor *preprocessor, const Source *source, Location loca
     }
     Frame frame = array_last(&preprocessor->frames);
     frame.cursor = cursor_start(source);
+    frame.directives = 0;
     if (source->is_expansion ? allows(preprocessor, LIMIT_MACRO_DEPTH, ++frame.macro_depth, location)
                              : allows(preprocessor, LIMIT_INCLUDE_DEPTH, ++frame.include_depth, location))
         array_push(&preprocessor->frames, frame);

@@ -231,6 +231,9 @@ static void push_other_items(Parser *parser) {
     case TOKEN_IMPORT:
         push_imports(parser);
         break;
+    case TOKEN_REGION:
+        push_specify(parser);
+        break;
     case TOKEN_MODPORT:
         push_modports(parser);
         break;
@@ -263,7 +266,8 @@ void push_item(Parser *parser) {
         if (!at(parser, TOKEN_ASSERTION))
             fail_expecting(parser, "an assertion or 'begin' after the label");
     }
-    const SyntaxNode *item = starts_skipped(parser) ? parse_skipped(parser) : parse_single_item(parser);
+    bool is_skipped = starts_skipped(parser) && !at_tagged(parser, TOKEN_REGION, REGION_SPECIFY);
+    const SyntaxNode *item = is_skipped ? parse_skipped(parser) : parse_single_item(parser);
     if (item)
         push(parser, item);
     else

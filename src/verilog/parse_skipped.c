@@ -106,6 +106,48 @@ static void skip_region(Parser *parser) {
     skip_end_label(parser);
 }
 
+// $setuphold and $recrem name two signals first. As their eighth and ninth arguments they may name nets that
+// follow those signals, and which a cell model's logic then reads.
+static void push_delayed_nets(Parser *parser, Map *driven) {
+    enum { FIRST_DELAYED = 7, SIGNALS = 2 };
+    const SyntaxNode *signals[SIGNALS] = {0};
+    advance(parser);
+    expect(parser, TOKEN_OPEN_PAREN);
+    size_t place = 0;
+    do {
+        if (accept(parser, TOKEN_EDGE) && at(parser, TOKEN_OPEN_BRACKET))
+            skip_brackets(parser);
+        size_t signal = place < SIGNALS ? place : place - FIRST_DELAYED;
+        const SyntaxNode *net =
+            signal < SIGNALS && at(parser, TOKEN_IDENTIFIER) ? parse_operand(parser) : NULL;
+        if (place++ < SIGNALS) {
+            signals[signal] = net;
+        } else if (net && signals[signal] &&
+                   (!net->name || map_intern(driven, net->name, net->id) == net->id)) {
+            Opening opening = open_around(parser, net);
+            push(parser, signals[signal]);
+            push(parser,
+                 with(close_node(parser, opening, SYNTAX_CONTINUOUS_ASSIGN, NO_NAME), 0, SYNTAX_IN_LIST));
+        }
+        while (!must_stop(parser) && !at(parser, TOKEN_COMMA) && !at(parser, TOKEN_CLOSE_PAREN))
+            skip_brackets(parser);
+    } while (accept(parser, TOKEN_COMMA));
+}
+
+void push_specify(Parser *parser) {
+    Map driven = {0};
+    while (!must_stop(parser) && !at(parser, TOKEN_END_REGION)) {
+        const char *name =
+            at(parser, TOKEN_SYSTEM_NAME) ? names_text(&parser->workspace->names, parser->token.name) : "";
+        if (strcmp(name, "$setuphold") == 0 || strcmp(name, "$recrem") == 0)
+            push_delayed_nets(parser, &driven);
+        else
+            advance(parser);
+    }
+    expect_tagged(parser, TOKEN_END_REGION, REGION_SPECIFY);
+    map_free(&driven);
+}
+
 static bool assigns(const SyntaxNode *node) {
     for (uint32_t i = 0; i < syntax_count(node); i++)
         if (assigns(node->children[i]))

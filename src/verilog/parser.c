@@ -65,6 +65,19 @@ void fail_at(Parser *parser, Location location, const char *message) {
     start_failing(parser);
 }
 
+// Whether an escaped name earlier on the line ends in punctuation, which was probably not meant as part of
+// it.
+static bool follows_greedy_name(const Source *source, uint32_t offset) {
+    const char *end = source->text + offset;
+    const char *line = memrchr(source->text, '\n', offset);
+    for (const char *at = line ? line : source->text, *after = NULL; at < end; at = after) {
+        after = scan_piece(at, end);
+        if (*at == '\\' && strchr("),;", after[-1]))
+            return true;
+    }
+    return false;
+}
+
 void fail_expecting(Parser *parser, const char *what) {
     if (parser->is_failing)
         return;
@@ -77,6 +90,8 @@ void fail_expecting(Parser *parser, const char *what) {
         uint32_t offset = span.begin - source->start;
         uint32_t length = MIN_OF(MIN_OF(span.end - span.begin, LONGEST_QUOTE), source->length - offset);
         text_format(&message, "expected %s, not '%.*s'", what, (int)length, source->text + offset);
+        if (follows_greedy_name(source, offset))
+            text_add(&message, "; a name that starts with a backslash must end with a blank");
     }
     bool belongs_before = at(parser, TOKEN_END) || strcmp(what, "';'") == 0;
     fail_at(parser, belongs_before && parser->previous_end ? parser->previous_end : span.begin,

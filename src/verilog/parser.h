@@ -219,6 +219,7 @@ bool push_module_items(Parser *parser, FlatBody *flat);
 // parse_skipped.c
 bool starts_skipped(Parser *parser);
 SyntaxNode *parse_skipped(Parser *parser);
+void push_specify(Parser *parser);
 void skip_brackets(Parser *parser);
 void skip_phrase(Parser *parser); // through its `;`
 void skip_strength(Parser *parser);

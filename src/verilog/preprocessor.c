@@ -15,16 +15,16 @@ static bool is_reading(const Preprocessor *preprocessor) {
 
 // ---- Code that is left out ----
 
-// Within a macro's text a region is known by the definition, whichever call brought it in.
-static uint64_t region_key(Preprocessor *preprocessor, Location location) {
-    const Sources *sources = &preprocessor->workspace->sources;
-    const Source *source = sources_find(sources, location);
-    if (!source->is_expansion)
-        return hash_mix(hash_string(source->name), location - source->start) | 1;
-    uint64_t place = 0;
-    for (const char *at = source->text + (location - source->start); at > source->text; at--)
-        place += at[-1] == '`';
-    return hash_mix(hash_string(source->name), place) | 1;
+// Within a macro's text, whose length may differ from build to build, directives are counted instead of
+// bytes.
+static uint64_t region_key(const Preprocessor *preprocessor) {
+    uint64_t key = 0;
+    for (const Frame *frame = &array_last(&preprocessor->frames);; frame--) {
+        const Source *source = frame->cursor.source;
+        if (!source->is_expansion)
+            return hash_mix(key + hash_string(source->name), (uint64_t)(frame->cursor.at - source->text));
+        key = hash_mix(key + hash_string(source->name), frame->directives);
+    }
 }
 
 static void note_omitted_code(Preprocessor *preprocessor, bool is_logic) {
@@ -43,7 +43,7 @@ static bool suggests_logic(TokenKind kind) {
 static void start_translate_off(Preprocessor *preprocessor, Location location) {
     if (!is_reading(preprocessor))
         return;
-    uint64_t key = region_key(preprocessor, location);
+    uint64_t key = region_key(preprocessor);
     preprocessor->is_translate_off = map_get(&preprocessor->settings, NO_NAME) != true;
     if (preprocessor->is_translate_off)
         preprocessor->translate_off =
@@ -100,7 +100,7 @@ static void start_branch(Preprocessor *preprocessor, Location location, MacroSet
     if (!conditional->is_outer_active)
         return;
     bool holds = !condition.macro || is_defined(preprocessor, condition.macro) == condition.is_defined;
-    Omission omission = {.key = region_key(preprocessor, location), .location = location};
+    Omission omission = {.key = region_key(preprocessor), .location = location};
     if (conditional->is_taken)
         omission.settings[omission.setting_count++] = conditional->against_taken;
     if (!holds)
@@ -332,6 +332,7 @@ static int compare_with_directive(const void *name, const void *directive) {
 }
 
 static void obey(Preprocessor *preprocessor, const Token *token) {
+    array_last(&preprocessor->frames).directives++;
     const char *name = names_text(&preprocessor->workspace->names, token->name);
     const Directive *directive = *name < 'a' ? NULL
                                              : bsearch(name, DIRECTIVES, COUNT_OF(DIRECTIVES),

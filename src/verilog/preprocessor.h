@@ -29,6 +29,7 @@ typedef const Source *IncludeOpener(void *context, const char *name, Span direct
 typedef struct {
     Cursor cursor;
     uint32_t include_depth, macro_depth;
+    uint32_t directives; // met so far
 } Frame;
 
 typedef struct {

@@ -109,13 +109,6 @@ static void take_back(VerilogReader *reader, Checkpoint checkpoint) {
     reader->preprocessor.read_regions.count = checkpoint.read_regions;
 }
 
-static bool has_met_limit(const Diagnostics *diagnostics) {
-    for (size_t i = 0; i < diagnostics->list.count; i++)
-        if (strcmp(diagnostics->list.items[i].code, "limit") == 0)
-            return true;
-    return false;
-}
-
 static bool has_new_module(const Syntax *syntax, size_t first) {
     while (first < syntax->items.count && syntax->items.items[first]->kind != SYNTAX_MODULE)
         first++;
@@ -143,14 +136,14 @@ static Diagnostics read_in_either_language(VerilogReader *reader, const Source *
     preprocessor->lexer.met_system_verilog = false;
     Attempt best = attempt(&reader->parser, file, false);
     if (best.progress != UINT64_MAX && preprocessor->lexer.met_system_verilog &&
-        !has_met_limit(&best.diagnostics)) {
+        !diagnostics_met_limit(&best.diagnostics)) {
         take_back(reader, checkpoint);
         preprocessor->is_stopped = false;
         Attempt plain = attempt(&reader->parser, file, true);
         diagnostics_free(plain.progress > best.progress ? &best.diagnostics : &plain.diagnostics);
         best = plain.progress > best.progress ? plain : best;
     }
-    preprocessor->is_stopped = has_met_limit(&best.diagnostics);
+    preprocessor->is_stopped = diagnostics_met_limit(&best.diagnostics);
     return best.diagnostics;
 }
 

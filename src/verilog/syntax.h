@@ -112,7 +112,7 @@ typedef enum {
     // A call of a task or function stands as a statement by itself: CALL or SYSTEM_CALL, which is an item too
     // (`$error`). Its span then takes in the `;`, as that of every statement does.
 
-    // An item or statement that makes no hardware: assertions, classes, `specify`... name: its keyword
+    // An item or statement that makes no hardware: assertions, classes... name: its keyword
     SYNTAX_SKIPPED,
     // An item, statement, type or expression that could make hardware but is not read. Whoever needs it
     // reports it as unread. name: what it is, such as "tagged union"
