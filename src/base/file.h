@@ -15,6 +15,8 @@ int file_write(const char *path, const void *bytes, size_t length);
 int file_make_folder(const char *path);
 const char *file_error_text(int error);
 
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
 // "." for a bare file name.
 char *path_folder(Arena *arena, const char *path);
 const char *path_file_name(const char *path);

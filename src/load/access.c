@@ -133,8 +133,7 @@ typedef struct {
 } Search;
 
 static void try_path(const Loader *loader, const char *path, Search *search) {
-    struct stat status;
-    if (search->found || stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+    if (search->found || !path_exists(path) || path_is_folder(path))
         return;
     if (access_allows(loader, path))
         search->found = path;

@@ -156,7 +156,7 @@ void design_build(Design *design, const Module *top, const IndexArray *left_out)
         if (item->kind == SYNTAX_MODULE && syntax_package(&design->syntax, item->name) == item)
             array_push(&design->modules, item);
     }
-    design->level = level_of(loader, &design->modules);
+    level_find(design);
     if (loader->given->stage != LOAD_SYNTAX)
         elaborate(design, left_out);
     list_files(design);

@@ -57,7 +57,8 @@ typedef struct Design {
     const Hierarchy *hierarchy; // NULL for .bench and BLIF, and at LOAD_SYNTAX
     Circuit circuit;            // flat and finished
     bool has_circuit;
-    Level level; // told from the content
+    Level level;   // told from the content
+    bool is_mixed; // it has a part of the other level too: behaviour in a netlist, or many gates in RTL
     Name top;
     SyntaxNodes modules;    // the definitions that the top can reach, the top first, then packages
     ARRAY(InputFile) files; // all that were read, by path

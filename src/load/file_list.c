@@ -4,8 +4,6 @@
 // nested one, and all that it names, must stay in the folders named so far. No list may vouch for a module.
 #include "load/loader.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 
 typedef struct {
@@ -77,28 +75,23 @@ static Words read_words(Workspace *workspace, const Source *source) {
     return words;
 }
 
-static bool exists(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0;
-}
-
 // A list meant for -F is often given with -f, so a path that is not found is tried from the list's folder.
 static const char *resolve(const List *list, const char *path) {
     const char *local = path_join(&list->loader->workspace->arena, list->folder, path);
-    return list->is_local || (!exists(path) && exists(local)) ? local : path;
+    return list->is_local || (!path_exists(path) && path_exists(local)) ? local : path;
 }
 
 // Makes the path relative to the working folder. False after an error.
 static bool admit(const List *list, const char **path, bool is_folder, Location location) {
     Loader *loader = list->loader;
     *path = resolve(list, *path);
-    if (!exists(*path)) {
+    if (!path_exists(*path)) {
         // The path is not repeated, since it may hold the value of an environment variable.
         diagnose(&loader->workspace->diagnostics, is_folder ? SEVERITY_WARNING : SEVERITY_ERROR, "file",
                  location, "cannot find this %s", is_folder ? "folder" : "file");
         return false;
     }
-    if (!list->depth)
+    if (!list->depth && path_is_folder(*path) == is_folder)
         access_allow(loader, is_folder ? *path : path_folder(&loader->workspace->arena, *path), true);
     if (!access_allows(loader, *path))
         access_refuse(loader, *path, location);
@@ -141,9 +134,9 @@ static size_t join_path(const List *list, const Word *words, size_t count, const
     enum { MOST_BLANKS = 16 };
     const char *joined = *path;
     for (size_t i = 1;
-         i < MIN_OF(count, MOST_BLANKS) && !words[i].starts_line && !exists(resolve(list, *path)); i++) {
+         i < MIN_OF(count, MOST_BLANKS) && !words[i].starts_line && !path_exists(resolve(list, *path)); i++) {
         joined = arena_format(&list->loader->workspace->arena, "%s %s", joined, words[i].text);
-        if (exists(resolve(list, joined))) {
+        if (path_exists(resolve(list, joined))) {
             *path = joined;
             return i + 1;
         }
@@ -176,7 +169,7 @@ static void open_list(Loader *loader, const char *path, bool is_local, uint64_t 
                               "passing over this option of another tool");
             // What follows on its line is its value, unless it is a file.
             used = left > 1 && !word[1].starts_line && !strchr("+-", *texts[1]) &&
-                           !exists(resolve(&list, texts[1]))
+                           !path_exists(resolve(&list, texts[1]))
                        ? 2
                        : 1;
         }

@@ -53,11 +53,6 @@ static void add_file(Gathering *gathering, const char *path, Unit unit) {
         array_push(&loader->sources, unit);
 }
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static int is_worth_a_look(const struct dirent *entry) {
     static const char *const PASSED_OVER[] = {".", "..", ".git", ".svn", ".hg"};
     for (size_t i = 0; i < COUNT_OF(PASSED_OVER); i++)
@@ -73,7 +68,7 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
 static void visit_entry(Gathering *gathering, const char *path, unsigned char type, StringArray *folders) {
     Loader *loader = gathering->loader;
     bool is_plain = type == DT_REG || type == DT_DIR;
-    bool leads_to_folder = is_plain ? type == DT_DIR : is_folder(path);
+    bool leads_to_folder = is_plain ? type == DT_DIR : path_is_folder(path);
     if (!is_plain && !access_allows(loader, path)) {
         if (leads_to_folder || file_kind(path) != FILE_OTHER)
             list_unread(loader, "outside-link", path, "--allow-read DIR");
@@ -119,14 +114,15 @@ static void allow_folders(Loader *loader, const StringArray *folders) {
 static void allow_around(Loader *loader, const StringArray *paths) {
     for (size_t i = 0; i < paths->count; i++)
         access_allow(loader,
-                     is_folder(paths->items[i]) ? paths->items[i]
-                                                : path_folder(&loader->workspace->arena, paths->items[i]),
+                     path_is_folder(paths->items[i])
+                         ? paths->items[i]
+                         : path_folder(&loader->workspace->arena, paths->items[i]),
                      false);
 }
 
 static void add_named(Gathering *gathering, const StringArray *paths, bool is_library) {
     for (size_t i = 0; i < paths->count; i++)
-        if (is_folder(paths->items[i])) {
+        if (path_is_folder(paths->items[i])) {
             walk_folder(gathering, paths->items[i]);
         } else {
             access_note_file(gathering->loader, paths->items[i]);
@@ -153,8 +149,7 @@ void gather_inputs(Loader *loader) {
     add_named(&gathering, &loader->options.library_files, true);
     for (size_t i = 0; i < given->replacement_count; i++) {
         const char *path = given->replacements[i].path;
-        struct stat status;
-        if (stat(path, &status) != 0)
+        if (!path_exists(path))
             add_file(&gathering, path, (Unit){.is_named = true});
     }
     map_free(&gathering.added);

@@ -4,7 +4,13 @@
 // assignments. RTL is everything else that assigns. The design is a netlist if gates far outnumber the rest.
 #include "load/loader.h"
 
-enum { MOST_CELL_PORTS = 12, LARGEST_CELL = 24, FEWEST_ASSIGNED_GATES = 64, GATES_PER_STATEMENT = 8 };
+enum {
+    MOST_CELL_PORTS = 12,
+    LARGEST_CELL = 24,
+    FEWEST_ASSIGNED_GATES = 64,
+    GATES_PER_STATEMENT = 8,
+    FEWEST_GATES_OF_A_PART = 256
+};
 
 typedef struct {
     uint64_t gates, statements, bitwise_assignments;
@@ -91,7 +97,9 @@ static void tally_items(Loader *loader, const SyntaxNode *node, Tally *tally) {
     }
 }
 
-Level level_of(Loader *loader, const SyntaxNodes *modules) {
+void level_find(Design *design) {
+    Loader *loader = design->loader;
+    const SyntaxNodes *modules = &design->modules;
     uint64_t gates = 0;
     uint64_t statements = 0;
     for (size_t i = 0; i < modules->count; i++) {
@@ -106,5 +114,6 @@ Level level_of(Loader *loader, const SyntaxNodes *modules) {
         if (module->flags & SYNTAX_FLAT)
             gates += syntax_flat_body(&loader->design->syntax, module)->cells.count;
     }
-    return gates > statements * GATES_PER_STATEMENT ? LEVEL_NETLIST : LEVEL_RTL;
+    design->level = gates > statements * GATES_PER_STATEMENT ? LEVEL_NETLIST : LEVEL_RTL;
+    design->is_mixed = design->level == LEVEL_NETLIST ? statements > 0 : gates >= FEWEST_GATES_OF_A_PART;
 }

@@ -148,7 +148,8 @@ uint64_t modules_reached_size(const Loader *loader, const Module *top);
 
 // ---- level.c ----
 
-Level level_of(Loader *loader, const SyntaxNodes *modules);
+// Sets the design's `level` and `is_mixed` from its `modules`.
+void level_find(Design *design);
 
 // ---- design.c ----
 
