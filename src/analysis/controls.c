@@ -172,7 +172,7 @@ static void evaluate(const Logic *logic, Ternary *values) {
 }
 
 // The registers that copy another register or an input, each a different one, while `enable` has the value.
-// Those that then hold their own value go to `holding`.
+// Those that then hold their own value, or a constant, go to `holding`.
 static uint32_t count_shifting(const Logic *logic, uint32_t enable, bool value, Ternary *values,
                                uint32_t *holding) {
     Map leaves = {0};
@@ -189,7 +189,7 @@ static uint32_t count_shifting(const Logic *logic, uint32_t enable, bool value, 
         Ternary next = ternary_of(values, logic_state(logic, node)->next);
         uint64_t pattern = next.is[next.is[1] & 1];
         uint32_t source = map_get(&leaves, pattern);
-        *holding += source == node;
+        *holding += source == node || !pattern || !~pattern;
         if (source != MAP_ABSENT && source != node && source >= logic->first_state) {
             map_put(&leaves, pattern, 0);
             shifting++;
@@ -211,7 +211,7 @@ static void find_scan_enables(Finder *finder, Ternary *values) {
         for (int value = 0; value < 2; value++)
             shifting[value] = count_shifting(finder->logic, node, value, values, &holding[value]);
         bool active = shifting[1] > shifting[0];
-        // The enable of a plain shift register holds it when it is off.
+        // The enable of a plain shift register holds it when it is off, and its reset clears it.
         if (2 * (size_t)holding[!active] < states && 4 * shifting[!active] < 3 * shifting[active] &&
             8 * (size_t)shifting[active] >= 5 * states)
             set_role(finder, node, INPUT_SCAN_ENABLE, active);
