@@ -92,14 +92,6 @@ static void inspect(const Run *run, const Lanes *values, uint32_t cycle, Lanes *
         observe(run->logic, values, seen, profile->observability, 1.0F / (float)(observed * LANE_COUNT));
 }
 
-static void flush_counts(Worker *worker, uint32_t node_count) {
-    for (uint32_t node = 0; node < node_count; node++) {
-        worker->ones[node] += (uint32_t)worker->counts[node];
-        worker->toggles[node] += worker->counts[node] >> 32;
-        worker->counts[node] = 0;
-    }
-}
-
 static Worker *ready_worker(const Run *run, unsigned index) {
     Worker *worker = &run->workers[index];
     uint32_t count = run->logic->node_count;
@@ -132,9 +124,9 @@ static void run_batch(void *context, size_t batch, unsigned worker_index) {
         if (!batch)
             inspect(run, values, cycle, seen);
         if ((cycle + 1) % FLUSH_CYCLES == 0)
-            flush_counts(worker, run->logic->node_count);
+            simulator_take_counts(worker->simulator, worker->counts, worker->ones, worker->toggles);
     }
-    flush_counts(worker, run->logic->node_count);
+    simulator_take_counts(worker->simulator, worker->counts, worker->ones, worker->toggles);
     free(seen);
 }
 

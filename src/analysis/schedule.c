@@ -132,7 +132,7 @@ static void add_domain(Compiler *compiler, bool has_edge, Literal clock, Literal
                                             .reset = literal_mapped(compiler->live, reset),
                                             .before = schedule->slot_count,
                                             .fires = schedule->slot_count + 1,
-                                            .first = (uint32_t)schedule->load.count});
+                                            .first = (uint32_t)schedule->states.count});
     schedule->slot_count += 2;
 }
 
@@ -142,11 +142,13 @@ static void add_state(Compiler *compiler, uint32_t node) {
     Domain *domain = &array_last(&schedule->domains);
     Literal fires = literal_of(domain->fires);
     Literal stored = literal_of(leaf_slot(compiler, node));
-    uint32_t staged = schedule->slot_count++;
+    uint32_t staged = schedule->first_staged + (uint32_t)schedule->states.count;
+    array_push(&schedule->states, literal_node(stored));
     program_add(&schedule->store, literal_node(stored), fires, stored, state->next);
     program_add(&schedule->load, staged, fires, stored, literal_mapped(compiler->live, state->next));
-    program_add(&schedule->clear, staged, domain->reset, literal_of(staged),
-                literal_mapped(compiler->live, state->reset_value));
+    if (domain->reset)
+        program_add(&schedule->clear, staged, domain->reset, literal_of(staged),
+                    literal_mapped(compiler->live, state->reset_value));
     domain->count++;
 }
 
@@ -168,11 +170,19 @@ static void compile_domains(Compiler *compiler) {
                                 node});
     }
     array_sort(&keyed, compare_keys);
+    schedule->first_staged = schedule->slot_count;
+    schedule->slot_count += (uint32_t)keyed.count;
     for (size_t index = 0; index < keyed.count; index++) {
         const LogicState *state = logic_state(logic, keyed.items[index].node);
         if (!index || keyed.items[index].key != keyed.items[index - 1].key)
             add_domain(compiler, state->kind == STORAGE_REGISTER, state->clock, state->reset);
         add_state(compiler, keyed.items[index].node);
+        if (index + 1 == keyed.count || keyed.items[index].key != keyed.items[index + 1].key) {
+            Domain *domain = &array_last(&schedule->domains);
+            domain->store = program_finish(&schedule->store, NULL);
+            domain->load = program_finish(&schedule->load, NULL);
+            domain->clear = program_finish(&schedule->clear, NULL);
+        }
     }
     for (size_t index = 0; index < schedule->writes.count; index++) {
         const LogicWrite *write = &logic->writes.items[schedule->writes.items[index]];
@@ -208,6 +218,11 @@ void schedule_compile(Schedule *schedule, const Logic *logic, const Controls *co
     logic_cone_ports(logic, options->cone, &schedule->reads, &schedule->writes);
     compile_settling(&compiler);
     compile_domains(&compiler);
+    uint16_t *levels = NEW(uint16_t, schedule->slot_count);
+    Program *programs[] = {&schedule->sample, &schedule->control, &schedule->data, &schedule->addresses};
+    for (size_t index = 0; index < COUNT_OF(programs); index++)
+        program_finish(programs[index], levels);
+    free(levels);
     schedule->live_pins = NEW(Literal, logic->pins.count + 1);
     for (size_t pin = 0; pin < logic->pins.count; pin++)
         schedule->live_pins[pin] = literal_mapped(compiler.live, logic->pins.items[pin]);
@@ -225,7 +240,8 @@ void schedule_free(Schedule *schedule) {
     Program *programs[] = {&schedule->sample, &schedule->control, &schedule->data, &schedule->addresses,
                            &schedule->store,  &schedule->load,    &schedule->clear};
     for (size_t index = 0; index < COUNT_OF(programs); index++)
-        array_free(programs[index]);
+        program_free(programs[index]);
+    array_free(&schedule->states);
     array_free(&schedule->domains);
     array_free(&schedule->reads);
     array_free(&schedule->writes);

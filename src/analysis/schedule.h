@@ -12,7 +12,8 @@ typedef struct {
     bool has_edge;
     Literal clock, reset;
     uint32_t before, fires; // slots: the clock in the step before, and the lanes in which it rose
-    uint32_t first, count;  // in the three programs for states
+    uint32_t first, count;  // in Schedule.states
+    Passage store, load, clear;
 } Domain;
 
 typedef struct {
@@ -26,6 +27,8 @@ typedef struct {
     Program clear; // the reset value, into the staging slot
 
     ARRAY(Domain) domains;
+    IndexArray states;        // their live slots
+    uint32_t first_staged;    // the staging slots, in the same order
     IndexArray reads;         // the ports in the cone
     IndexArray writes;        // likewise
     IndexArray write_domains; // for each of those

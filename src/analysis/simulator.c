@@ -67,10 +67,8 @@ uint64_t simulator_work(const Simulator *simulator) {
     return simulator->work;
 }
 
-static void run(Simulator *simulator, const Program *program, size_t first, size_t count) {
-    if (count)
-        program_run(program->items + first, count, simulator->values, NULL);
-    simulator->work += count;
+static void run(Simulator *simulator, const Program *program, Passage passage) {
+    simulator->work += program_run(program, passage, simulator->values, NULL);
 }
 
 static LaneBus bus(const Simulator *simulator, PinRange range, DataSource source) {
@@ -89,7 +87,7 @@ static void read_memories(Simulator *simulator) {
     const Schedule *schedule = &simulator->schedule;
     bool changed = schedule->reads.count > 0;
     for (uint32_t step = 0; changed && step < OSCILLATING_STEPS; step++) {
-        run(simulator, &schedule->addresses, 0, schedule->addresses.count);
+        run(simulator, &schedule->addresses, program_whole(&schedule->addresses));
         changed = false;
         for (size_t index = 0; index < schedule->reads.count; index++) {
             const LogicRead *read = &simulator->logic->reads.items[schedule->reads.items[index]];
@@ -153,8 +151,8 @@ static bool commit(Simulator *simulator, const Domain *domain) {
     const Schedule *schedule = &simulator->schedule;
     Lanes changed = {0};
     for (uint32_t index = domain->first; index < domain->first + domain->count; index++) {
-        Lanes *stored = &simulator->values[schedule->store.items[index].target];
-        const Lanes *staged = &simulator->values[schedule->load.items[index].target];
+        Lanes *stored = &simulator->values[schedule->states.items[index]];
+        const Lanes *staged = &simulator->values[schedule->first_staged + index];
         changed |= *stored ^ *staged;
         *stored = *staged;
     }
@@ -166,24 +164,24 @@ static bool step(Simulator *simulator, DataSource source) {
     const Schedule *schedule = &simulator->schedule;
     if (schedule->reads_feed_control)
         read_memories(simulator);
-    run(simulator, &schedule->control, 0, schedule->control.count);
+    run(simulator, &schedule->control, program_whole(&schedule->control));
     if (find_active(simulator) && source == FROM_LIVE) {
         if (!schedule->reads_feed_control)
             read_memories(simulator);
-        run(simulator, &schedule->data, 0, schedule->data.count);
+        run(simulator, &schedule->data, program_whole(&schedule->data));
     }
     bool changed = write_memories(simulator, source);
     for (size_t index = 0; index < simulator->active.count; index++) {
         const Domain *domain = &schedule->domains.items[simulator->active.items[index]];
         if (domain->has_edge && source == FROM_SAMPLE)
             continue;
-        run(simulator, &schedule->load, domain->first, domain->count);
-        run(simulator, &schedule->clear, domain->first, domain->reset ? domain->count : 0);
+        run(simulator, &schedule->load, domain->load);
+        run(simulator, &schedule->clear, domain->clear);
     }
     for (size_t index = 0; index < simulator->active.count; index++) {
         const Domain *domain = &schedule->domains.items[simulator->active.items[index]];
         if (domain->has_edge && source == FROM_SAMPLE) {
-            run(simulator, &schedule->store, domain->first, domain->count);
+            run(simulator, &schedule->store, domain->store);
             changed = true;
         } else {
             changed |= commit(simulator, domain);
@@ -203,9 +201,18 @@ const Lanes *simulator_sample(Simulator *simulator, uint64_t *counts) {
     settle(simulator, FROM_LIVE);
     read_memories(simulator);
     const Program *sample = &simulator->schedule.sample;
-    program_run(sample->items, sample->count, simulator->values, counts);
-    simulator->work += sample->count;
+    simulator->work += program_run(sample, program_whole(sample), simulator->values, counts);
     return simulator->values;
+}
+
+void simulator_take_counts(const Simulator *simulator, uint64_t *counts, uint64_t *ones, uint64_t *toggles) {
+    const Program *sample = &simulator->schedule.sample;
+    for (size_t index = 0; index < sample->instructions.count; index++) {
+        uint32_t node = sample->instructions.items[index].target / LANE_WORDS;
+        ones[node] += (uint32_t)counts[index];
+        toggles[node] += counts[index] >> 32;
+        counts[index] = 0;
+    }
 }
 
 static void set_clocks(Simulator *simulator, bool level) {
@@ -230,15 +237,15 @@ void simulator_copy(Simulator *simulator, const Simulator *model) {
     const Schedule *schedule = &simulator->schedule;
     for (uint32_t node = 1; node < simulator->logic->first_free; node++)
         copy_slot(simulator, model, simulator->logic->node_count + node);
-    for (size_t index = 0; index < schedule->store.count; index++)
-        copy_slot(simulator, model, schedule->store.items[index].target);
+    for (size_t index = 0; index < schedule->states.count; index++)
+        copy_slot(simulator, model, schedule->states.items[index]);
     for (size_t index = 0; index < schedule->domains.count; index++)
         copy_slot(simulator, model, schedule->domains.items[index].before);
     for (size_t index = 0; index < simulator->logic->memories.count; index++)
         lane_memory_copy(&simulator->memories[index], &model->memories[index]);
     simulator->has_started = model->has_started;
     simulator->step_limit = model->step_limit;
-    simulator->work += simulator->logic->first_free + schedule->store.count;
+    simulator->work += simulator->logic->first_free + schedule->states.count;
 }
 
 void lane_append_hex(Text *text, const Lanes *values, const Literal *bits, uint32_t width, uint32_t lane) {

@@ -30,9 +30,11 @@ void simulator_restart(Simulator *simulator);
 // By node, below first_gate: write inputs here, and states to preload them. Leave the clocks alone.
 Lanes *simulator_leaves(Simulator *simulator);
 // Lets the circuit settle with the clocks low. The result, by node, lasts until the next call.
-// `counts` may be NULL; else each node's entry grows by its ones, plus 2^32 times its changes since the last
-// call.
+// `counts` is NULL, or without forced literals room for a number for each node, zeroed at first.
 const Lanes *simulator_sample(Simulator *simulator, uint64_t *counts);
+// Adds, by node, its ones and its changes from sample to sample, and empties `counts`, which overflow after
+// 2^23 samples.
+void simulator_take_counts(const Simulator *simulator, uint64_t *counts, uint64_t *ones, uint64_t *toggles);
 // The clocks rise and fall. Call it once after each sample, before changing any input.
 void simulator_tick(Simulator *simulator);
 
