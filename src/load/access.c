@@ -206,7 +206,8 @@ const Source *access_open_include(void *context, const char *name, Span directiv
     if (file) {
         map_put(&loader->included_texts, (uintptr_t)file->text, true);
     } else if (errors == diagnostics->counts[SEVERITY_ERROR] &&
-               !verilog_preprocessor(loader->reader)->is_translate_off) {
+               !verilog_preprocessor(loader->reader)->is_translate_off &&
+               strcmp(name, "uvm_macros.svh") != 0) {
         workspace_warning(loader->workspace, "missing-include", directive.begin,
                           "cannot find %s; name its folder with -I DIR", name);
         diagnostics_add_unread(diagnostics, (Unread){.kind = "missing-include",

@@ -145,9 +145,14 @@ static void pass_on_unread(Coverage *coverage, const Design *build) {
     Diagnostics *listed = &coverage->usual->workspace.diagnostics;
     for (size_t i = 0; i < build->workspace.diagnostics.unread.count; i++) {
         Unread unread = build->workspace.diagnostics.unread.items[i];
-        if (!string_starts_with(unread.kind, "unknown-") && !string_starts_with(unread.kind, "missing-") &&
-            !is_listed(listed, unread))
-            diagnostics_add_unread(listed, coverage_locate(coverage, build, unread));
+        if (is_listed(listed, unread))
+            continue;
+        unread = coverage_locate(coverage, build, unread);
+        if (string_starts_with(unread.kind, "unknown-") || string_starts_with(unread.kind, "missing-"))
+            diagnose(listed, SEVERITY_NOTE, "other-build", unread.location,
+                     "another build needs %s, which is not in the delivery", unread.name);
+        else
+            diagnostics_add_unread(listed, unread);
     }
 }
 
@@ -215,7 +220,7 @@ static bool build_top(Coverage *coverage, Reading *reading, uint32_t index, bool
         return false;
     size_t seen = coverage->seen_modules.count;
     mark_built(coverage, design, reading->hashes);
-    if (!is_spare || !top->is_under_testbench)
+    if (!is_spare || !top->is_bench_model)
         pass_on_unread(coverage, design);
     design->build = describe(design, reading->variant, is_spare);
     if (coverage->seen_modules.count > seen)
@@ -234,8 +239,7 @@ static void build_spare_tops(Coverage *coverage, Reading *reading, const Design 
             continue;
         if (!coverage_has_budget(coverage))
             list_module(coverage, survey, module, "--limit spare-tops=N");
-        else if (!build_top(coverage, reading, index, true) && !module->is_under_testbench &&
-                 !module->parents)
+        else if (!build_top(coverage, reading, index, true) && !module->is_bench_model && !module->parents)
             list_module(coverage, survey, module, "--top MODULE, which shows why it cannot be read");
         map_put(&coverage->seen_modules, reading->hashes[index], true);
     }

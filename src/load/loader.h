@@ -56,7 +56,8 @@ typedef struct {
     IndexArray children; // the modules that it names, in any branch of a generate
     uint64_t size;       // 0 until modules_size() is asked
     uint32_t parents;    // that are not testbenches
-    bool is_testbench, is_under_testbench;
+    bool is_testbench;
+    bool is_bench_model;      // a testbench instantiates it, and it makes stimulus of its own
     bool is_given_parameters; // by some instance
 } Module;
 

@@ -158,10 +158,13 @@ static void peel_testbenches(Loader *loader) {
     while (roots.count) {
         Module *root = &modules[array_pop(&roots)];
         root->is_testbench = is_testbench(root);
-        for (size_t i = 0; root->is_testbench && i < root->children.count; i++) {
-            modules[root->children.items[i]].is_under_testbench = true;
-            if (!--modules[root->children.items[i]].parents)
+        for (size_t i = 0;
+             root->is_testbench && !(root->node->flags & SYNTAX_LIBRARY) && i < root->children.count; i++) {
+            Module *child = &modules[root->children.items[i]];
+            if (!--child->parents) {
+                child->is_bench_model = makes_stimulus(child->node);
                 array_push(&roots, root->children.items[i]);
+            }
         }
     }
     array_free(&roots);

@@ -90,8 +90,9 @@ static void guess_undefined(Preprocessor *preprocessor) {
         cursor->at = next;
         macro_read_arguments(cursor, &preprocessor->arguments);
     }
-    bool may_start = previous == TOKEN_SEMICOLON || previous == TOKEN_CLOSE_PAREN ||
-                     previous >= TOKEN_BEGIN || previous == TOKEN_END_MODULE ||
+    bool may_start = (previous == TOKEN_COLON && *next == '(') || previous == TOKEN_SEMICOLON ||
+                     previous == TOKEN_CLOSE_PAREN || previous >= TOKEN_BEGIN ||
+                     previous == TOKEN_END_MODULE ||
                      (previous >= TOKEN_MODULE && character_is(*next, CHARACTER_LETTER));
     if (!may_start || *next == ':' || *next == ',') // or the label of a case
         text_add(&preprocessor->expansion, "1");
@@ -110,7 +111,8 @@ void expansion_call_macro(Preprocessor *preprocessor, const Token *token) {
         macro_substitute(&preprocessor->macros, &workspace->names, macro, &preprocessor->arguments, limit,
                          &preprocessor->expansion);
     } else if (!expand_built_in(preprocessor, name, call.begin)) {
-        if (!preprocessor->settings.count)
+        // Simulators bring the macros of UVM with them, so deliveries do not.
+        if (!preprocessor->settings.count && !string_starts_with(name, "uvm_"))
             workspace_error(workspace, "undefined-macro", call.begin,
                             "`%s is not defined; give its header too, or use -D %s=VALUE", name, name);
         guess_undefined(preprocessor);

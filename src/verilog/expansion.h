@@ -8,7 +8,7 @@ static inline Cursor *expansion_cursor(Preprocessor *preprocessor) {
 }
 
 // Reads the arguments, if any, and makes the macro's text the next to be read.
-void expansion_call_macro(Preprocessor *preprocessor, const Token *call);
+void expansion_call_macro(Preprocessor *preprocessor, const Token *token);
 // Reads the file's name, and makes the file the next to be read.
 void expansion_include(Preprocessor *preprocessor, const Token *directive);
 // Turns the token `" and all up to its partner into a string.

@@ -365,6 +365,8 @@ static TokenKind comment_pragma(const char *at) {
         return TOKEN_TRANSLATE_OFF;
     if (take_word(&at, "translate_on") || take_word(&at, "synthesis_on"))
         return TOKEN_TRANSLATE_ON;
+    if (take_word(&at, "read_comments_as_HDL") && take_word(&at, "on")) // which Quartus obeys
+        return TOKEN_CODE_IN_COMMENTS;
     return take_word(&at, "protect") && take_word(&at, "begin_protected") ? TOKEN_ENCRYPTED : TOKEN_END;
 }
 

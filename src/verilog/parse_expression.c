@@ -260,6 +260,10 @@ static SyntaxNode *parse_primary(Parser *parser) {
         return parse_pattern(parser);
     case TOKEN_SYSTEM_NAME:
         return parse_system_call(parser);
+    case TOKEN_QUALIFIER: // const'(x)
+        advance(parser);
+        expect(parser, TOKEN_APOSTROPHE);
+        return parse_parenthesized(parser);
     case TOKEN_NEW:
     case TOKEN_NULL:
     case TOKEN_TAGGED:
@@ -400,10 +404,16 @@ static bool is_unary(Operator operation) {
     return operation <= OPERATOR_SUBTRACT || (operation >= OPERATOR_AND && operation <= OPERATOR_LOGICAL_NOT);
 }
 
+static bool starts_operand(const Token *token) {
+    return token->kind == TOKEN_IDENTIFIER || token->kind == TOKEN_NUMBER || token->kind == TOKEN_OPEN_PAREN;
+}
+
 static SyntaxNode *parse_unary(Parser *parser) {
     bool is_step = at(parser, TOKEN_STEP);
     if (!is_step && !(at(parser, TOKEN_OPERATOR) && is_unary(parser->token.tag))) {
         SyntaxNode *operand = parse_operand(parser);
+        if (at(parser, TOKEN_STEP) && starts_operand(peek(parser, 1))) // Verilog's a--b, which is a + b
+            parser->token = (Token){.kind = TOKEN_OPERATOR, .tag = OPERATOR_ADD, .span = parser->token.span};
         return at(parser, TOKEN_STEP) ? parse_assignment(parser, operand) : operand;
     }
     Opening opening = open_node(parser);

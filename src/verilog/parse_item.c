@@ -13,7 +13,7 @@ static void push_assignments(Parser *parser, SyntaxKind kind) {
         push(parser, parse_operand(parser));
         expect_tagged(parser, TOKEN_ASSIGN_OPERATOR, OPERATOR_NONE);
         skip_delay(parser);
-        push(parser, parse_expression(parser));
+        push(parser, kind == SYNTAX_DEFPARAM ? parse_typical(parser) : parse_expression(parser));
         if (!push_list_member(parser, close_node(parser, opening, kind, NO_NAME), is_first))
             return;
     }

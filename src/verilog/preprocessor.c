@@ -383,6 +383,11 @@ static bool handle(Preprocessor *preprocessor, Token *token) {
     case TOKEN_TRANSLATE_ON:
         preprocessor->is_translate_off &= preprocessor->is_inactive;
         return false;
+    case TOKEN_CODE_IN_COMMENTS:
+        diagnostics_add_unread(
+            &preprocessor->workspace->diagnostics,
+            (Unread){.kind = "unsupported", .name = "read_comments_as_HDL", .location = token->span.begin});
+        return false;
     case TOKEN_ENCRYPTED:
         skip_encrypted(preprocessor, token->span.begin, "end_protected");
         return false;
