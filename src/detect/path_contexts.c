@@ -166,6 +166,8 @@ PathContexts path_contexts_extract(Design *design) {
         contexts.token_hashes[name] =
             (uint32_t)hash_bytes(names_text(names, name), names_length(names, name));
     Distinct distinct = {0};
+    map_reserve(&distinct.seen, contexts.ast.count);
+    array_reserve(&distinct.triples, 2 * contexts.ast.count);
     Walk walk;
     walk_start(&walk, &contexts, keep_distinct, &distinct);
     walk_nodes(&walk, 0, (uint32_t)contexts.ast.count);

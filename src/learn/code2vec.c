@@ -49,11 +49,21 @@ KERNEL_PART uint32_t row_of(const WordTable *table, uint32_t word) {
     return row < table->row_count ? row : 0;
 }
 
-KERNEL static void cast_votes(const Code2vec *network, const Triple *rows, size_t count,
+// A triple of rows, and the number of the triple whose vote it gives.
+typedef struct {
+    Triple rows;
+    uint32_t voter;
+} Ballot;
+
+KERNEL static void cast_votes(const Code2vec *network, const Ballot *ballots, size_t count,
                               float *restrict hidden, Vote *votes) {
+    enum { LOOK_AHEAD = 4 };
     size_t width = network->width;
     for (size_t index = 0; index < count; index++) {
-        Triple row = rows[index];
+        Triple row = ballots[index].rows;
+        Triple soon = ballots[MIN_OF(index + LOOK_AHEAD, count - 1)].rows;
+        __builtin_prefetch(network->paths.rows + width * soon.path);
+        __builtin_prefetch(network->tokens.rows + 2 * width * soon.to + width);
         const int8_t *from = network->tokens.rows + 2 * width * row.from;
         const int8_t *path = network->paths.rows + width * row.path;
         const int8_t *to = network->tokens.rows + 2 * width * row.to + width;
@@ -64,29 +74,53 @@ KERNEL static void cast_votes(const Code2vec *network, const Triple *rows, size_
         for (size_t at = 0; at < width; at++)
             hidden[at] =
                 from_scale * (float)from[at] + path_scale * (float)path[at] + to_scale * (float)to[at];
-        votes[index] = cast_vote(hidden, network->head, width);
+        votes[ballots[index].voter] = cast_vote(hidden, network->head, width);
     }
 }
 
-float code2vec_score(const Code2vec *network, const Triple *triples, size_t count, float *attention) {
-    enum { CHUNK = 256 };
-    Vote *votes = memory_resize(NULL, count, sizeof *votes);
+// Most names in a design are unknown, so many triples come to the same rows. A small cache of recent rows
+// lets them copy an earlier vote.
+static void collect_votes(const Code2vec *network, const Triple *triples, size_t count, Vote *votes) {
+    enum { CHUNK = 256, MOST_RECENT = 2048 };
+    size_t recent_count = MIN_OF(count, MOST_RECENT);
+    Ballot *recent =
+        memset(memory_resize(NULL, recent_count, sizeof *recent), 0xff, recent_count * sizeof *recent);
     float *hidden = memory_aligned(network->width, sizeof *hidden);
-    // Looking words up apart from the arithmetic lets many cache misses overlap.
-    for (size_t first = 0; first < count; first += CHUNK) {
-        Triple rows[CHUNK];
+    for (uint32_t first = 0; first < count; first += CHUNK) {
+        Ballot fresh[CHUNK];
+        uint32_t voters[CHUNK];
+        size_t fresh_count = 0;
         size_t taken = MIN_OF(CHUNK, count - first);
-        for (size_t index = 0; index < taken; index++) {
+        for (uint32_t index = 0; index < taken; index++) {
             Triple triple = triples[first + index];
-            rows[index] = (Triple){row_of(&network->tokens, triple.from),
-                                   row_of(&network->paths, triple.path), row_of(&network->tokens, triple.to)};
+            fresh[index].rows =
+                (Triple){row_of(&network->tokens, triple.from), row_of(&network->paths, triple.path),
+                         row_of(&network->tokens, triple.to)};
         }
-        cast_votes(network, rows, taken, hidden, votes + first);
+        for (uint32_t index = 0; index < taken; index++) {
+            Triple rows = fresh[index].rows;
+            Ballot *cached =
+                &recent[word_slot(rows.path ^ rows.from << 11 ^ rows.to << 21, false, recent_count)];
+            bool is_new = (cached->rows.from ^ rows.from) | (cached->rows.path ^ rows.path) |
+                          (cached->rows.to ^ rows.to);
+            voters[index] = is_new ? first + index : cached->voter;
+            fresh[fresh_count] = *cached = (Ballot){rows, voters[index]};
+            fresh_count += is_new;
+        }
+        cast_votes(network, fresh, fresh_count, hidden, votes);
+        for (size_t index = 0; index < taken; index++)
+            votes[first + index] = votes[voters[index]];
     }
+    free(hidden);
+    free(recent);
+}
+
+float code2vec_score(const Code2vec *network, const Triple *triples, size_t count, float *attention) {
+    Vote *votes = memory_resize(NULL, count, sizeof *votes);
+    collect_votes(network, triples, count, votes);
     float logit = pool_votes(votes, count) + network->head[2 * network->width];
     for (size_t index = 0; attention && index < count; index++)
         attention[index] = votes[index].attention;
-    free(hidden);
     free(votes);
     return (float)logistic(logit);
 }
