@@ -142,6 +142,15 @@ static bool drives_a_port(const Writer *writer, const Cell *cell) {
     return false;
 }
 
+// Lets a testbench set a flip-flop without knowing which spelling holds its state.
+static void write_preload(Writer *writer, const Bindings *bindings, uint32_t first, const uint32_t *next) {
+    text_add(writer->text, "  task preload(input value);\n    begin\n");
+    for (writer->variant = first; writer->variant != MAP_ABSENT; writer->variant = next[writer->variant])
+        if (drives_a_port(writer, bindings->items[writer->variant]->cell))
+            text_format(writer->text, "      _%u_state0 = value;\n", writer->variant);
+    text_add(writer->text, "    end\n  endtask\n");
+}
+
 // `next` chains the bindings of one name.
 static void write_module(Writer *writer, const Bindings *bindings, uint32_t first, const uint32_t *next) {
     const Cell *cell = bindings->items[first]->cell;
@@ -160,6 +169,8 @@ static void write_module(Writer *writer, const Bindings *bindings, uint32_t firs
     for (writer->variant = first; writer->variant != MAP_ABSENT; writer->variant = next[writer->variant])
         if (drives_a_port(writer, bindings->items[writer->variant]->cell))
             write_logic(writer, bindings->items[writer->variant]->cell);
+    if (cell->states.count == 1)
+        write_preload(writer, bindings, first, next);
     text_add(writer->text, "endmodule\n\n");
 }
 

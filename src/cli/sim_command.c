@@ -21,6 +21,8 @@ static const Option OPTIONS[] = {
                 "search for inputs that make this bit 1, or 0; repeat it for several at once"),
     TEXT_OPTION("--witness-dir", "DIR", "where --fire writes its testbench and waveform"),
     INTEGER_OPTION("--witness-effort", "N", "1", 1, 1000, "multiply the work that the search may do"),
+    TEXT_OPTION("--cell-models", "FILE",
+                "also write Verilog models of the netlist's cells, for another simulator"),
     END_OF_OPTIONS,
 };
 
@@ -174,6 +176,13 @@ static Status simulate(Arguments *arguments, Design *design) {
         workspace_warning(workspace, "unread", unread.location,
                           "'%s' was not read (%s); what it drives is simulated as 0",
                           unread.name ? unread.name : "", unread.kind);
+    }
+    if (option_given(arguments, "--cell-models")) {
+        Text models = {0};
+        if (design->cells)
+            cell_library_write_models(design->cells, &models);
+        if (output_file(option_text(arguments, "--cell-models"), &models) != STATUS_DONE)
+            return STATUS_ERROR;
     }
     Logic logic;
     if (!logic_derive(&logic, &design->circuit, workspace))

@@ -70,7 +70,7 @@ static void settle_power_up(Evidence *evidence, uint64_t effort) {
             trace_free(&flushed);
             evidence->witness->needs_zero_power_up = true;
             for (size_t index = 0; index < variables.count; index++)
-                array_push(&evidence->testbench.deposits, (Deposit){variables.items[index], 0, "0"});
+                array_push(&evidence->testbench.deposits, (Deposit){variables.items[index], 0, "0", NULL});
         }
     }
     array_free(&variables);

@@ -107,6 +107,34 @@ static const char *hex_of(Replay *replay, const Lanes *values, const Literal *bi
     return arena_string(replay->evidence->arena, replay->digits.items, replay->digits.count);
 }
 
+// A netlist's counter is named after its cells.
+static void note_preloaded_cells(Replay *replay, const Lanes *values) {
+    Evidence *evidence = replay->evidence;
+    const Trace *trace = &evidence->trace;
+    IndexArray states = {0};
+    Text name = {0};
+    for (size_t index = 0; index < trace->preload.count; index++) {
+        Literal literal = trace->preload.items[index];
+        const Gate *cell = probe_cell(&evidence->probes, literal_node(literal));
+        if (!cell)
+            break;
+        array_push(&states, literal & ~1U);
+        array_push(&evidence->testbench.deposits, (Deposit){NO_SIGNAL, trace->preload_cycle,
+                                                            literal_is_inverted(literal) ? "0" : "1", cell});
+        if (index == 0 || index + 1 == trace->preload.count) {
+            text_add(&name, index ? " to " : "");
+            circuit_append_path(&name, replay->logic->circuit, evidence->probes.names, cell->scope,
+                                cell->name, '/');
+        }
+    }
+    if (states.count == trace->preload.count) {
+        evidence->witness->preloaded = arena_string(evidence->arena, name.items, name.count);
+        evidence->witness->preload_value = hex_of(replay, values, states.items, (uint32_t)states.count, 0);
+    }
+    array_free(&states);
+    array_free(&name);
+}
+
 // The testbench sets whole variables, so the bits beside the counter keep the values that they have now.
 static void note_preload(Replay *replay, const Lanes *values) {
     Evidence *evidence = replay->evidence;
@@ -121,12 +149,14 @@ static void note_preload(Replay *replay, const Lanes *values) {
         const char *value =
             hex_of(replay, values, logic_bits(logic, node), circuit_width(logic->circuit, node), 0);
         array_push(&evidence->testbench.deposits,
-                   (Deposit){variables.items[index], trace->preload_cycle, value});
+                   (Deposit){variables.items[index], trace->preload_cycle, value, NULL});
         if (!index) {
             evidence->witness->preloaded = evidence_signal_name(evidence, variables.items[index]);
             evidence->witness->preload_value = value;
         }
     }
+    if (!variables.count)
+        note_preloaded_cells(replay, values);
     array_free(&variables);
     free(is_preloaded);
 }

@@ -66,11 +66,10 @@ void probes_free(Probes *probes) {
     map_free(&probes->bits);
 }
 
-void probe_append_signal(Text *text, const Probes *probes, uint32_t signal) {
+void probe_append_path(Text *text, const Probes *probes, uint32_t innermost, Name name) {
     const Circuit *circuit = probes->logic->circuit;
     IndexArray scopes = {0};
-    for (uint32_t scope = circuit->signals.items[signal].scope; scope;
-         scope = circuit->scopes.items[scope].parent)
+    for (uint32_t scope = innermost; scope; scope = circuit->scopes.items[scope].parent)
         array_push(&scopes, scope);
     text_add(text, "dut.");
     while (scopes.count) {
@@ -80,8 +79,13 @@ void probe_append_signal(Text *text, const Probes *probes, uint32_t signal) {
             text_format(text, "[%d]", scope->index);
         text_add(text, ".");
     }
-    verilog_append_name(text, names_text(probes->names, circuit->signals.items[signal].name));
+    verilog_append_name(text, names_text(probes->names, name));
     array_free(&scopes);
+}
+
+void probe_append_signal(Text *text, const Probes *probes, uint32_t signal) {
+    const Signal *named = &probes->logic->circuit->signals.items[signal];
+    probe_append_path(text, probes, named->scope, named->name);
 }
 
 static bool is_computed(const Probes *probes, NodeId node) {
@@ -212,4 +216,18 @@ IndexArray probe_variables(const Probes *probes, const bool *is_wanted) {
             array_push(&variables, index);
     }
     return variables;
+}
+
+const Gate *probe_cell(const Probes *probes, uint32_t state) {
+    const Circuit *circuit = probes->logic->circuit;
+    for (size_t index = 0; index < circuit->gates.count; index++) {
+        const Gate *gate = &circuit->gates.items[index];
+        for (uint32_t pin = 0; gate->kind == GATE_STORAGE && pin < gate->pin_count; pin++) {
+            const Pin *output = &circuit->pins.items[gate->first_pin + pin];
+            if (output->is_output && output->name &&
+                literal_node(*logic_bits(probes->logic, output->node)) == state)
+                return gate;
+        }
+    }
+    return NULL;
 }

@@ -18,9 +18,12 @@ void probes_init(Probes *probes, const Logic *logic, const Names *names);
 void probes_free(Probes *probes);
 
 // As in dut.core.lane[2].count
+void probe_append_path(Text *text, const Probes *probes, uint32_t scope, Name name);
 void probe_append_signal(Text *text, const Probes *probes, uint32_t signal);
 // Declares the wire `n<node>` with the node's value, and those that it needs. False if some value has no
 // name.
 bool probe_declare(Text *text, Probes *probes, NodeId node);
 // The variables that hold any of the states marked in `is_wanted`, which goes by logic node.
 IndexArray probe_variables(const Probes *probes, const bool *is_wanted);
+// The library cell that holds a state, or NULL.
+const Gate *probe_cell(const Probes *probes, uint32_t state);

@@ -107,6 +107,11 @@ static void write_step(const Writer *writer) {
     for (size_t index = 0; index < bench->deposits.count; index++) {
         Deposit deposit = bench->deposits.items[index];
         text_format(text, "      if (cycle == %u) ", deposit.cycle);
+        if (deposit.cell) {
+            probe_append_path(text, bench->probes, deposit.cell->scope, deposit.cell->name);
+            text_format(text, ".preload(%s);\n", deposit.value);
+            continue;
+        }
         probe_append_signal(text, bench->probes, deposit.signal);
         text_format(text, " = %u'h%s;\n",
                     circuit_width(writer->circuit, writer->circuit->signals.items[deposit.signal].node),

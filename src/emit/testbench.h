@@ -10,10 +10,11 @@ typedef struct {
     bool value;
 } WatchedBit;
 
-// A variable that the testbench sets at the start of a cycle.
+// A variable, or else a flip-flop cell, that the testbench sets at the start of a cycle.
 typedef struct {
     uint32_t signal, cycle;
     const char *value; // hexadecimal
+    const Gate *cell;
 } Deposit;
 
 // An output's value to print, beside the one that it should have had.

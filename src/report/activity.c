@@ -145,6 +145,19 @@ void activity_text(Text *text, const Activity *activity) {
     summary_free(&summary);
 }
 
+static json_t *ports_json(const Activity *activity) {
+    const Circuit *circuit = activity->logic->circuit;
+    json_t *ports = json_array();
+    for (size_t index = 0; index < circuit->ports.count; index++) {
+        const Port *port = &circuit->ports.items[index];
+        json_array_append_new(
+            ports, json_pack("{so ss so}", "name", json_text(names_text(activity->names, port->name)),
+                             "direction", port->direction == PORT_INPUT ? "input" : "output", "width",
+                             json_count(circuit_width(circuit, port->node))));
+    }
+    return ports;
+}
+
 json_t *activity_json(const Activity *activity) {
     Summary summary = summarise(activity);
     json_t *controls = json_array();
@@ -175,6 +188,7 @@ json_t *activity_json(const Activity *activity) {
         json_count(activity->profile->lanes), "controls", controls, "signal_bits", json_count(summary.bits),
         "rare_bits", json_count(summary.rare_bits), "switching", summary.switching, "power", summary.power,
         "power_unit", summary.has_capacitance ? "pF" : "loads", "signals", signals);
+    json_object_set_new(report, "ports", ports_json(activity));
     summary_free(&summary);
     return report;
 }

@@ -1,0 +1,124 @@
+"""Witnesses for named signals, each replayed by Icarus Verilog on the unchanged source."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pytest
+from conftest import ERROR, FIXTURES, Htscan
+from icarus import needs_icarus, replay_witness
+
+DESIGNS = FIXTURES / "witness"
+
+
+def fire(htscan: Htscan, design: Path, signal: str, *options: str) -> Any:
+    return htscan.json("sim", design, "--fire", signal, "--witness-dir", "out", *options, status=0)
+
+
+def confirm(htscan: Htscan, design: Path, witness: Any) -> str:
+    printed = replay_witness(htscan.folder, witness, [design])
+    assert f"TRIGGER FIRED at cycle {witness['cycles']}\n" in printed
+    testbench = (htscan.folder / witness["testbench"]).read_text()
+    assert "force" not in testbench
+    sets_state = re.search(r"dut\.\S+ = |\.preload\(", testbench)
+    assert bool(sets_state) == (witness["status"] == "fired-from-state" or witness["needs_zero_power_up"])
+    return printed
+
+
+@needs_icarus
+def test_sequence_is_recovered_and_changes_the_output(htscan: Htscan) -> None:
+    witness = fire(htscan, DESIGNS / "sequence.v", "armed")
+    assert (witness["status"], witness["changed_outputs"]) == ("fired", ["sum"])
+    assert witness["changed_cycle"] == witness["cycles"] + 1
+    printed = confirm(htscan, DESIGNS / "sequence.v", witness)
+    real, held_off = re.findall(r"\b[0-9a-f]{16}\b", printed)
+    assert int(real, 16) == int(held_off, 16) ^ (2**64 - 1)
+    assert f"b{0xFEEDFACECAFEF00D:064b} " in (htscan.folder / witness["vcd"]).read_text()
+
+
+@needs_icarus
+@pytest.mark.parametrize("limit", [300, 5000])
+def test_counter_of_rare_events_is_run_up(htscan: Htscan, limit: int) -> None:
+    witness = fire(htscan, DESIGNS / "bomb.v", "blown", "-G", f"LIMIT={limit}")
+    assert witness["status"] == "fired" and witness["cycles"] >= 2 * limit
+    confirm(htscan, DESIGNS / "bomb.v", witness)
+
+
+@needs_icarus
+def test_deep_counter_is_preloaded(htscan: Htscan) -> None:
+    limit = 3_000_000_000
+    witness = fire(htscan, DESIGNS / "bomb.v", "blown", "-G", f"LIMIT=40'd{limit}")
+    assert (witness["status"], witness["preloaded"]) == ("fired-from-state", "count")
+    assert 2 * limit <= witness["real_cycles"] < 2 * limit + 200
+    confirm(htscan, DESIGNS / "bomb.v", witness)
+
+
+def test_counter_that_wraps_first_is_not_preloaded(htscan: Htscan) -> None:
+    witness = fire(htscan, DESIGNS / "bomb.v", "blown", "-G", "LIMIT=40'd3000000000", "-G", "WRAP=1048576")
+    assert witness["status"] == "unreachable"
+
+
+def counter_netlist(width: int) -> str:
+    lines = ["module top(clk, rst_n, go, data, out); input clk, rst_n, go, data; output out; buf b(c0, go);"]
+    for bit in range(width):
+        lines.append(f"xor x{bit}(d{bit}, q{bit}, c{bit}); and a{bit}(c{bit + 1}, q{bit}, c{bit});")
+        lines.append(f"dff f{bit}(.RN(rst_n), .SN(1'b1), .CK(clk), .D(d{bit}), .Q(q{bit}));")
+    return "\n".join([*lines, f"xor payload(out, data, c{width}); endmodule\n"])
+
+
+@needs_icarus
+@pytest.mark.parametrize("width, status", [(9, "fired"), (30, "fired-from-state")])
+def test_counter_in_a_netlist(htscan: Htscan, width: int, status: str) -> None:
+    design = htscan.write("counter.v", counter_netlist(width))
+    witness = fire(htscan, design, f"c{width}")
+    assert (witness["status"], witness["changed_outputs"]) == (status, ["out"])
+    assert witness.get("real_cycles", witness["cycles"]) >= 2**width
+    confirm(htscan, design, witness)
+
+
+@needs_icarus
+def test_bytes_on_a_slow_serial_line(htscan: Htscan) -> None:
+    witness = fire(htscan, DESIGNS / "serial.v", "opened")
+    assert witness["status"] == "fired" and witness["cycles"] > 900
+    confirm(htscan, DESIGNS / "serial.v", witness)
+
+
+@needs_icarus
+@pytest.mark.parametrize("signal, needs_zeros", [("flushed", False), ("sticky", True)])
+def test_state_without_a_reset(htscan: Htscan, signal: str, needs_zeros: bool) -> None:
+    witness = fire(htscan, DESIGNS / "pipeline.v", signal)
+    assert (witness["status"], witness["needs_zero_power_up"]) == ("fired", needs_zeros)
+    confirm(htscan, DESIGNS / "pipeline.v", witness)
+
+
+def test_wrapped_counter_is_unreachable(htscan: Htscan) -> None:
+    assert fire(htscan, DESIGNS / "dormant.v", "never")["status"] == "unreachable"
+    assert not (htscan.folder / "out").exists()
+
+
+@pytest.mark.parametrize("signal", ["by_power_up", "by_floating_net", "by_black_box", "by_glitch"])
+def test_what_is_free_is_not_assumed(htscan: Htscan, signal: str) -> None:
+    assert fire(htscan, DESIGNS / "dormant.v", signal)["status"] == "unknown"
+
+
+@needs_icarus
+def test_odd_names_stay_names(htscan: Htscan) -> None:
+    source = 'module \\a-b (input [19:0] \\x");$finish;// , output \\%d ); assign \\%d = &\\x");$finish;// ; endmodule'
+    design = htscan.write("odd.v", source)
+    confirm(htscan, design, fire(htscan, design, "%d"))
+
+
+def test_same_bytes_on_every_run(htscan: Htscan) -> None:
+    runs = []
+    for jobs in ("1", "2"):
+        witness = fire(htscan, DESIGNS / "bomb.v", "blown", "--jobs", jobs)
+        runs.append([(htscan.folder / witness[key]).read_bytes() for key in ("testbench", "vcd")])
+    assert runs[0] == runs[1]
+
+
+def test_bad_requests_are_refused(htscan: Htscan) -> None:
+    design = DESIGNS / "sequence.v"
+    for signal in ("missing", "stage", "stage[2]"):
+        assert signal in htscan("sim", design, "--fire", signal, "--witness-dir", "out", status=ERROR).stderr
+    htscan.write("taken", "a file")
+    assert "cannot write" in htscan("sim", design, "--fire", "armed", "--witness-dir", "taken", status=ERROR).stderr
