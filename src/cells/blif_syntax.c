@@ -216,6 +216,8 @@ void blif_parse(Blif *blif, CellLibrary *library, const Source *source) {
                      .source = source,
                      .at = source->text,
                      .end = source->text + source->length};
+    array_reserve(&blif->directives, 1); // so that even an empty model or directive has a place in them
+    array_reserve(&blif->words, 1);
     for (SourceText keyword; !parser.failed && (keyword = start_line(&parser)).length;)
         read_directive(&parser, keyword);
     array_free(&parser.cubes);

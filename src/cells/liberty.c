@@ -3,7 +3,8 @@
 #include "cells/cell_build.h"
 #include "cells/expression.h"
 
-enum { CELL_BIT_LIMIT = 1 << 14, REFERENCE_DEPTH_LIMIT = 16 };
+// Far above any cell that has a function.
+enum { CELL_BIT_LIMIT = 1 << 12, CELL_WORK_LIMIT = 1 << 22, REFERENCE_DEPTH_LIMIT = 16 };
 static const char LIST_SEPARATORS[] = " \t\r\n\\\",";
 
 // ---- Statements ----
@@ -107,6 +108,7 @@ typedef struct {
     ARRAY(Symbol) symbols;
     Map symbol_by_name;
     uint32_t lane, depth;
+    size_t work;         // statements and bytes of expressions, counted again for each bit that shares them
     const char *problem; // the first reason for which the function is not known
     Location problem_place;
 } Maker;
@@ -116,6 +118,17 @@ static void give_up(Maker *maker, uint32_t statement, const char *problem) {
         maker->problem = problem;
         maker->problem_place = statement_at(maker->liberty, statement)->location;
     }
+}
+
+static void spend(Maker *maker, uint32_t statement, size_t work) {
+    if ((maker->work += work) > CELL_WORK_LIMIT)
+        give_up(maker, statement, "its description is too large");
+}
+
+// A group comes after all that it holds.
+static void spend_on_group(Maker *maker, uint32_t group) {
+    uint32_t first = statement_at(maker->liberty, group)->first_child;
+    spend(maker, group, first ? group - first : 0);
 }
 
 static void name_bits(Maker *maker, Name name, size_t first, size_t count) {
@@ -132,6 +145,7 @@ static StepId read_word(void *context, SourceText word);
 
 // STEP_ZERO for a missing attribute.
 static StepId evaluate(Maker *maker, uint32_t function, uint32_t lane) {
+    spend(maker, function, statement_at(maker->liberty, function)->value.length);
     if (!function || maker->problem)
         return STEP_ZERO;
     uint32_t outer_lane = maker->lane;
@@ -172,6 +186,8 @@ static StepId read_word(void *context, SourceText word) {
 
 static void add_bit(Maker *maker, Name name, Bit bit) {
     SourceText direction = statement_at(maker->liberty, bit_attribute(maker, &bit, "direction"))->value;
+    spend_on_group(maker, bit.group);
+    spend_on_group(maker, bit.outer);
     bit.step = NO_STEP;
     bit.pin = MAP_ABSENT;
     if (word_is(direction, "inout") && bit_attribute(maker, &bit, "function"))
@@ -315,6 +331,7 @@ static void define_state(Maker *maker, uint32_t index) {
     Bit bit = maker->bits.items[index];
     CellState *state = &cell->states.items[cell->steps.items[bit.step].operands[0]];
     bool is_latch = state->op == OP_LATCH;
+    spend_on_group(maker, bit.group);
     if (child_named(liberty, bit.group, is_latch ? "enable_also" : "clocked_on_also"))
         give_up(maker, bit.group, "it has a second clock");
     state->next =
