@@ -30,7 +30,7 @@ typedef struct Namespace Namespace;
 typedef struct Instance Instance;
 
 // An item that is in force: never a generate construct. One in a generate loop stands once for each turn,
-// and an array of instances once for each element. The items of an interface follow its instance.
+// and an array of instances once for each element. The items of an interface instance stand here too.
 typedef struct {
     const SyntaxNode *node;
     const Body *child; // of an instance of a module; NULL for cells, black boxes and all other items
