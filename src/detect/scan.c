@@ -39,49 +39,64 @@ static bool is_wanted(const ScanMethod *method, const ScanMethod *asked, Level l
     return level == LEVEL_RTL ? method->suits_rtl : method->suits_netlist;
 }
 
-static bool choose_given_model(Scan *scan, const ScanMethod *asked) {
-    const ScanOptions *options = scan->options;
-    Level level = scan->design->level;
+// NULL if none was given for it.
+static const ModelFile *given_model(const ScanOptions *options, const ScanMethod *asked, Level level) {
     for (size_t i = 0; i < options->model_count; i++)
-        if (is_wanted(scan_method_named(options->models[i].method), asked, level)) {
-            scan->model = options->models[i];
-            return true;
-        }
-    workspace_error(&scan->design->workspace, "model", NO_LOCATION,
-                    "the model is for the method '%s', but %s%s", options->models[0].method,
-                    asked ? "--method is " : "the design is ",
-                    asked                ? asked->name
-                    : level == LEVEL_RTL ? "RTL"
-                                         : "a netlist");
-    return false;
+        if (is_wanted(scan_method_named(options->models[i].method), asked, level))
+            return &options->models[i];
+    return NULL;
 }
 
-static bool choose_default_model(Scan *scan, const ScanMethod *asked) {
+static bool open_model(ModelFile *model, const Scan *scan, const ScanMethod *asked, Level level) {
+    const ModelFile *given = given_model(scan->options, asked, level);
+    if (given) {
+        *model = *given;
+        return true;
+    }
     Workspace *workspace = &scan->design->workspace;
     const ScanMethod *method = METHODS;
-    while (!is_wanted(method, asked, scan->design->level))
+    while (!is_wanted(method, asked, level))
         method++;
     EmbeddedFile file = embedded_file(arena_format(&workspace->arena, "models/%s.model", method->name));
-    const char *problem = file.bytes ? model_file_embedded(&scan->model, file.bytes, file.length)
+    const char *problem = file.bytes ? model_file_embedded(model, file.bytes, file.length)
                                      : "there is none, so name one with --model";
     if (problem)
         workspace_error(workspace, "model", NO_LOCATION, "cannot use the default %s model: %s", method->name,
                         problem);
-    scan->has_default_model = true;
     return !problem;
 }
 
 static bool choose_model(Scan *scan) {
-    const char *name = scan->options->method;
-    const ScanMethod *asked = scan_method_named(name);
-    if (!asked && name && strcmp(name, "auto") != 0) {
-        workspace_error(&scan->design->workspace, "method", NO_LOCATION, "there is no method '%s'", name);
-        return false;
-    }
-    if (!(scan->options->model_count ? choose_given_model(scan, asked) : choose_default_model(scan, asked)))
-        return false;
-    scan->method = scan->model.method;
-    return true;
+    const ScanOptions *options = scan->options;
+    Design *design = scan->design;
+    const ScanMethod *asked = scan_method_named(options->method);
+    scan->has_default_model = !given_model(options, asked, design->level);
+    if (!asked && options->method && strcmp(options->method, "auto") != 0)
+        workspace_error(&design->workspace, "method", NO_LOCATION, "there is no method '%s'",
+                        options->method);
+    else if (scan->has_default_model && options->model_count && asked)
+        workspace_error(&design->workspace, "model", NO_LOCATION,
+                        "the model is for the method '%s', but --method is %s", options->models[0].method,
+                        asked->name);
+    else if (scan->has_default_model && options->model_count)
+        workspace_error(&design->workspace, "model", NO_LOCATION,
+                        "the model is for the method '%s', but the design is %s", options->models[0].method,
+                        design->level == LEVEL_RTL ? "RTL" : "a netlist");
+    else if (open_model(&scan->model, scan, asked, design->level))
+        scan->method = scan->model.method;
+    return scan->method != NULL;
+}
+
+// A delivery may hold both levels, in one build or in several. NULL if no further detector is needed for this
+// one.
+static const ModelFile *other_level_model(Scan *scan, const Design *build) {
+    Level other = scan->design->level == LEVEL_RTL ? LEVEL_NETLIST : LEVEL_RTL;
+    bool is_chosen_by_level =
+        !scan_method_named(scan->options->method) && !is_wanted(scan_method_named(scan->method), NULL, other);
+    if (!is_chosen_by_level || (build->level != other && !build->is_mixed))
+        return NULL;
+    return scan->other_model.method || open_model(&scan->other_model, scan, NULL, other) ? &scan->other_model
+                                                                                         : NULL;
 }
 
 static void apply_waiver(Scan *scan, Finding *finding) {
@@ -93,7 +108,7 @@ static void apply_waiver(Scan *scan, Finding *finding) {
     }
 }
 
-// Another build finds much of what the usual one found; only what is new, or newly suspect, is kept.
+// Another build or detector finds much of what the first found; only what is new, or newly suspect, is kept.
 static bool is_known(const Result *result, size_t known_count, const Finding *finding) {
     for (size_t i = 0; i < known_count; i++) {
         const Finding *known = &result->findings.items[i];
@@ -123,29 +138,39 @@ static void seek_witness(Inspection *inspection, Finding *finding) {
                      inspection->design, options);
 }
 
-// Returns whether the build added findings.
-static bool scan_build(Scan *scan, Design *build) {
+static void inspect(Scan *scan, Inspection *inspection, const ModelFile *model) {
     Result *result = &scan->result;
+    Design *build = inspection->design;
     size_t first = result->findings.count;
-    Inspection inspection = {
-        .design = build, .model = &scan->model, .options = scan->options, .result = result};
-    Detector *detect = scan_method_named(scan->method)->detect;
-    const char *problem = detect ? detect(&inspection) : "its detector is not linked";
+    inspection->model = model;
+    Detector *detect = scan_method_named(model->method)->detect;
+    const char *problem = detect ? detect(inspection) : "its detector is not linked";
     if (problem)
-        workspace_error(&build->workspace, "model", NO_LOCATION, "cannot use the %s model: %s", scan->method,
+        workspace_error(&build->workspace, "model", NO_LOCATION, "cannot use the %s model: %s", model->method,
                         problem);
-    if (build != scan->design)
+    if (build != scan->design || model != &scan->model)
         drop_known(result, first);
     for (size_t i = first; i < result->findings.count; i++) {
         Finding *finding = &result->findings.items[i];
         finding->design = build;
         finding->build = build->build;
         apply_waiver(scan, finding);
-        seek_witness(&inspection, finding);
+        seek_witness(inspection, finding);
     }
+}
+
+// Returns whether the build added findings.
+static bool scan_build(Scan *scan, Design *build) {
+    size_t first = scan->result.findings.count;
+    Inspection inspection = {.design = build, .options = scan->options, .result = &scan->result};
+    const ModelFile *other_model = other_level_model(scan, build);
+    if (!other_model || build->is_mixed)
+        inspect(scan, &inspection, &scan->model);
+    if (other_model && !design_failed(build))
+        inspect(scan, &inspection, other_model);
     inspection_free(&inspection);
     scan->builds++;
-    return result->findings.count > first;
+    return scan->result.findings.count > first;
 }
 
 static bool scan_other_build(void *context, Design *build) {

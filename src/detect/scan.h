@@ -26,7 +26,8 @@ typedef struct {
     Design *design;
     const ScanOptions *options;
     const char *method;
-    ModelFile model; // not owned
+    ModelFile model;       // not owned
+    ModelFile other_model; // for parts of the other level; zeroed if there were none
     bool has_default_model;
     Result result;
     size_t builds;      // that were scanned, the usual one included

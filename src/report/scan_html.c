@@ -171,6 +171,9 @@ static void put_provenance(Text *text, const ScanReport *report) {
            "<code>%016llx</code></dd>\n<dt>inputs</dt><dd><code>%016llx</code></dd>\n",
            scan->method, (unsigned long long)scan->model.checksum,
            (unsigned long long)inputs_hash(scan->design));
+    if (scan->other_model.method)
+        markup(text, "<dt>other model</dt><dd>%s, <code>%016llx</code></dd>\n", scan->other_model.method,
+               (unsigned long long)scan->other_model.checksum);
     if (waivers)
         markup(text, "<dt>waivers</dt><dd>%s, <code>%016llx</code></dd>\n", waivers->path,
                (unsigned long long)waivers->hash);

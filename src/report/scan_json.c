@@ -158,15 +158,20 @@ static json_t *hashed_file_json(const char *path, uint64_t hash) {
 json_t *scan_provenance_json(const ScanReport *report) {
     const Scan *scan = report->scan;
     const Waivers *waivers = scan->options->waivers;
+    json_t *other_model = scan->other_model.method
+                              ? json_pack("{ss so}", "method", scan->other_model.method, "checksum",
+                                          json_hash(scan->other_model.checksum))
+                              : NULL;
     json_t *inputs = json_array();
     for (size_t i = 0; i < scan->design->files.count; i++)
         json_array_append_new(
             inputs, hashed_file_json(scan->design->files.items[i].path, scan->design->files.items[i].hash));
-    return json_pack("{ss so s{ss so sb} so so so*}", "version", PROGRAM_VERSION, "options",
+    return json_pack("{ss so s{ss so sb} so* so so so*}", "version", PROGRAM_VERSION, "options",
                      json_texts(report->options.items, report->options.count), "model", "method",
                      scan->method, "checksum", json_hash(scan->model.checksum), "default",
-                     scan->has_default_model, "inputs_hash", json_hash(inputs_hash(scan->design)), "inputs",
-                     inputs, "waivers", waivers ? hashed_file_json(waivers->path, waivers->hash) : NULL);
+                     scan->has_default_model, "other_model", other_model, "inputs_hash",
+                     json_hash(inputs_hash(scan->design)), "inputs", inputs, "waivers",
+                     waivers ? hashed_file_json(waivers->path, waivers->hash) : NULL);
 }
 
 json_t *scan_json(const ScanReport *report) {
