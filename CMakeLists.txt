@@ -3,7 +3,7 @@ project(htscan VERSION 0.1.0 DESCRIPTION "Hardware-Trojan detector for RTL and n
 
 option(HTSCAN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HTSCAN_FUZZ "Build the fuzzers, with Clang and sanitizers" OFF)
-option(HTSCAN_STATIC_PROGRAM "Link the program statically, so that it starts sooner" ON)
+option(HTSCAN_STATIC_PROGRAM "Link all but the C library into the program, so that it starts sooner" ON)
 option(HTSCAN_WERROR "Treat warnings as errors" ON)
 option(HTSCAN_TESTS "Define the unit tests, which need cmocka" ON)
 
@@ -33,7 +33,8 @@ if(HTSCAN_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-set(HTSCAN_LIBRARIES cadical stdc++ jansson utf8proc csv xxhash z m -fopenmp)
+set(libraries cadical stdc++ jansson utf8proc csv xxhash z)
+set(shared_libraries ${libraries} m -fopenmp)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]+$")
@@ -45,15 +46,16 @@ endif()
 
 include(cmake/Embed.cmake)
 add_library(core STATIC ${library_sources} ${embedded_source})
-target_link_libraries(core PUBLIC ${HTSCAN_LIBRARIES})
 
 add_executable(htscan ${program_sources})
-target_link_libraries(htscan PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,core> $<$<BOOL:${HTSCAN_STATIC_PROGRAM}>:-static-pie>)
-# Until every detector has landed.
-target_link_options(htscan PRIVATE LINKER:--warn-unresolved-symbols)
+if(HTSCAN_STATIC_PROGRAM AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  target_link_libraries(htscan PRIVATE core -Wl,-Bstatic ${libraries} gomp -Wl,-Bdynamic m -static-libgcc)
+else()
+  target_link_libraries(htscan PRIVATE core ${shared_libraries})
+endif()
 
 add_library(library SHARED src/api/htscan.c)
-target_link_libraries(library PRIVATE core)
+target_link_libraries(library PRIVATE core ${shared_libraries})
 target_link_options(library PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(library PROPERTIES OUTPUT_NAME htscan EXPORT_NAME htscan VERSION ${PROJECT_VERSION}
                                          SOVERSION ${PROJECT_VERSION_MAJOR})

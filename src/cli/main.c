@@ -6,10 +6,10 @@
 #include "cli/help.h"
 #include "cli/output.h"
 
-__attribute__((weak)) extern const Command SCAN_COMMAND, STATS_COMMAND, SIM_COMMAND, PATHS_COMMAND,
-    FEATURES_COMMAND, TRAIN_COMMAND, EVAL_COMMAND, INJECT_COMMAND, MUTATE_COMMAND;
+extern const Command SCAN_COMMAND, STATS_COMMAND, SIM_COMMAND, PATHS_COMMAND, FEATURES_COMMAND, TRAIN_COMMAND,
+    EVAL_COMMAND, INJECT_COMMAND, MUTATE_COMMAND;
 
-static const Command *COMMANDS[] = {
+static const Command *const COMMANDS[] = {
     &SCAN_COMMAND,  &STATS_COMMAND, &SIM_COMMAND,    &PATHS_COMMAND,  &FEATURES_COMMAND,
     &TRAIN_COMMAND, &EVAL_COMMAND,  &INJECT_COMMAND, &MUTATE_COMMAND, NULL};
 
@@ -59,12 +59,10 @@ static Status show_help(const char *topic) {
     return output_standard(&text);
 }
 
-// The ICCAD 2025 contest's call, `-netlist F -output F`. Its judge takes any status but 0 for a crash.
+// The ICCAD 2025 contest's call, `-netlist F -output F`. The verdict is in the file, not the status.
 static Status run_as_contest_entry(char **words, size_t count) {
-    if (count != 4 || strcmp(words[0], words[2]) == 0)
-        return fail("the contest's call is `htscan -netlist FILE -output FILE`");
     size_t netlist = strcmp(words[0], "-netlist") == 0 ? 0 : 2;
-    if (strcmp(words[netlist], "-netlist") != 0 || strcmp(words[2 - netlist], "-output") != 0)
+    if (count != 4 || strcmp(words[netlist], "-netlist") != 0 || strcmp(words[2 - netlist], "-output") != 0)
         return fail("the contest's call is `htscan -netlist FILE -output FILE`");
     char *scan[] = {"--format", "iccad", "-o", words[3 - netlist], "--", words[netlist + 1]};
     return command_run(&SCAN_COMMAND, scan, COUNT_OF(scan)) == STATUS_ERROR ? STATUS_ERROR : STATUS_DONE;
@@ -88,20 +86,21 @@ static Status dispatch(char **words, size_t count) {
     return command ? command_run(command, words + 1, count - 1) : STATUS_ERROR;
 }
 
+// Jansson would otherwise drop a value that it had no memory for, and leave a report without it.
+static void *allocate_json(size_t size) {
+    return memory_resize(NULL, size, 1);
+}
+
 static void run(void *context) {
     Invocation *invocation = context;
     invocation->status = dispatch(invocation->words, invocation->count);
 }
 
 int main(int argc, char **argv) {
-    size_t linked = 0; // until every command has landed
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        if (COMMANDS[i])
-            COMMANDS[linked++] = COMMANDS[i];
-    COMMANDS[linked] = NULL;
     // A closed pipe or a file-size limit is then a failed write, which is reported and cleaned up.
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+    json_set_alloc_funcs(allocate_json, free);
     Invocation invocation = {argv + 1, argc > 0 ? (size_t)argc - 1 : 0, STATUS_ERROR};
     if (!memory_guarded(run, &invocation))
         (void)fputs("htscan: error: out of memory\n", stderr);

@@ -21,4 +21,4 @@ void inspection_free(Inspection *inspection);
 
 // Each returns NULL, or why its model cannot be used. Other errors go to the design's workspace.
 typedef const char *Detector(Inspection *inspection);
-__attribute__((weak)) Detector rtl_detect, netlist_detect, code2vec_detect, seb_detect;
+Detector rtl_detect, netlist_detect, code2vec_detect, seb_detect;

@@ -143,8 +143,7 @@ static void inspect(Scan *scan, Inspection *inspection, const ModelFile *model) 
     Design *build = inspection->design;
     size_t first = result->findings.count;
     inspection->model = model;
-    Detector *detect = scan_method_named(model->method)->detect;
-    const char *problem = detect ? detect(inspection) : "its detector is not linked";
+    const char *problem = scan_method_named(model->method)->detect(inspection);
     if (problem)
         workspace_error(&build->workspace, "model", NO_LOCATION, "cannot use the %s model: %s", model->method,
                         problem);
