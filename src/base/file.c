@@ -8,9 +8,14 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { SMALLEST_READ = 32 << 10, LARGEST_READ = 64 << 20, TEMPORARY_NAME_TRIES = 1000 };
+enum {
+    SMALLEST_READ = 32 << 10,
+    LARGEST_READ = 64 << 20,
+    FREELY_UNPACKED = 8 << 20,
+    TEMPORARY_NAME_TRIES = 1000
+};
 
-static int read_stream(gzFile stream, size_t expected, size_t limit, Text *contents) {
+static int read_stream(gzFile stream, size_t expected, size_t limit, uint64_t ratio, Text *contents) {
     size_t start = contents->count;
     for (size_t request = expected + 1;; request = MAX_OF(contents->count - start, SMALLEST_READ)) {
         request = MIN_OF(request, LARGEST_READ);
@@ -23,6 +28,9 @@ static int read_stream(gzFile stream, size_t expected, size_t limit, Text *conte
         contents->count += (size_t)got;
         if (contents->count - start > limit)
             return EFBIG;
+        if (contents->count - start > FREELY_UNPACKED &&
+            (contents->count - start) / ratio > (uint64_t)gzoffset(stream))
+            return EOVERFLOW;
         if ((size_t)got < request) {
             memset(contents->items + contents->count, 0, FILE_PADDING);
             return 0;
@@ -30,7 +38,7 @@ static int read_stream(gzFile stream, size_t expected, size_t limit, Text *conte
     }
 }
 
-int file_read(const char *path, size_t limit, Text *contents) {
+int file_read_bounded(const char *path, size_t limit, uint64_t ratio, Text *contents) {
     struct stat status;
     if (stat(path, &status) != 0)
         return errno;
@@ -41,9 +49,13 @@ int file_read(const char *path, size_t limit, Text *contents) {
     gzFile stream = gzopen(path, "rbe");
     if (!stream)
         return errno;
-    int error = read_stream(stream, (size_t)status.st_size, limit, contents);
+    int error = read_stream(stream, (size_t)status.st_size, limit, ratio, contents);
     gzclose(stream);
     return error;
+}
+
+int file_read(const char *path, size_t limit, Text *contents) {
+    return file_read_bounded(path, limit, UINT64_MAX, contents);
 }
 
 static int write_and_close(int descriptor, const char *bytes, size_t length, bool durable) {
@@ -117,7 +129,9 @@ int file_make_folder(const char *path) {
 }
 
 const char *file_error_text(int error) {
-    return error == EBADMSG ? "Damaged gzip data" : strerror(error);
+    return error == EOVERFLOW ? "It unpacks to too much"
+           : error == EBADMSG ? "Damaged gzip data"
+                              : strerror(error);
 }
 
 bool path_exists(const char *path) {

@@ -9,6 +9,8 @@ enum { FILE_PADDING = 64 };
 
 // Appends a plain or gzipped file to `contents`. EFBIG past `limit` bytes, EBADMSG for damaged gzip.
 int file_read(const char *path, size_t limit, Text *contents);
+// The same, and EOVERFLOW as soon as a large file has unpacked to more than `ratio` times its packed bytes.
+int file_read_bounded(const char *path, size_t limit, uint64_t ratio, Text *contents);
 // Replaces the file in one step: after any failure the earlier one is whole. A device or pipe is written to.
 int file_write(const char *path, const void *bytes, size_t length);
 // Makes the folder and its missing parents.

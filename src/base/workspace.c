@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 
@@ -52,28 +51,16 @@ static const Source *add_contents(Workspace *workspace, const char *path, Text *
     return source;
 }
 
-// Small files may pack as well as they like. The size of a pipe is not known.
-static uint64_t most_unpacked(const Workspace *workspace, const char *path) {
-    enum { FREE_BYTES = 8 << 20 };
-    struct stat status;
-    uint64_t bytes = 0;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        __builtin_mul_overflow(status.st_size, limit_value(&workspace->limits, LIMIT_GZIP_RATIO), &bytes))
-        return UINT64_MAX;
-    return MAX_OF(bytes, FREE_BYTES);
-}
-
 const Source *workspace_read(Workspace *workspace, const char *path, Span included_by) {
     Text contents = {0};
-    uint64_t most = limit_value(&workspace->limits, LIMIT_FILE_BYTES);
-    uint64_t unpacked = most_unpacked(workspace, path);
-    int error = file_read(path, MIN_OF(most, unpacked), &contents);
+    int error = file_read_bounded(path, limit_value(&workspace->limits, LIMIT_FILE_BYTES),
+                                  limit_value(&workspace->limits, LIMIT_GZIP_RATIO), &contents);
     if (!error)
         return add_contents(workspace, path, &contents, included_by);
     array_free(&contents);
     workspace_error(workspace, "file", included_by.begin, "cannot read %s: %s", path, file_error_text(error));
-    if (error == EFBIG)
-        workspace_allows(workspace, unpacked < most ? LIMIT_GZIP_RATIO : LIMIT_FILE_BYTES, UINT64_MAX,
+    if (error == EFBIG || error == EOVERFLOW)
+        workspace_allows(workspace, error == EOVERFLOW ? LIMIT_GZIP_RATIO : LIMIT_FILE_BYTES, UINT64_MAX,
                          included_by.begin);
     return NULL;
 }

@@ -140,7 +140,14 @@ static bool is_listed(const Diagnostics *diagnostics, Unread unread) {
     return false;
 }
 
-// What another build merely lacks is not in the delivery, and so hides nothing.
+// What only a simulator or a testbench could supply, or another vendor, is not in the delivery and hides
+// nothing.
+static bool is_merely_lacking(Unread unread) {
+    return string_starts_with(unread.kind, "unknown-") || string_starts_with(unread.kind, "missing-") ||
+           strcmp(unread.kind, "undeclared") == 0 || strcmp(unread.name, "$random") == 0 ||
+           strcmp(unread.name, "$urandom") == 0 || strcmp(unread.name, "$time") == 0;
+}
+
 static void pass_on_unread(Coverage *coverage, const Design *build) {
     Diagnostics *listed = &coverage->usual->workspace.diagnostics;
     for (size_t i = 0; i < build->workspace.diagnostics.unread.count; i++) {
@@ -148,7 +155,7 @@ static void pass_on_unread(Coverage *coverage, const Design *build) {
         if (is_listed(listed, unread))
             continue;
         unread = coverage_locate(coverage, build, unread);
-        if (string_starts_with(unread.kind, "unknown-") || string_starts_with(unread.kind, "missing-"))
+        if (is_merely_lacking(unread))
             diagnose(listed, SEVERITY_NOTE, "other-build", unread.location,
                      "another build needs %s, which is not in the delivery", unread.name);
         else

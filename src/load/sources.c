@@ -53,7 +53,7 @@ typedef struct {
 
 static void look_up(void *context, Name type, const SyntaxNode *instance) {
     static const char *const USUAL_EXTENSIONS[] = {".v", ".sv"};
-    (void)instance;
+
     LibrarySearch *search = context;
     Loader *loader = search->loader;
     if (syntax_definition(&loader->design->syntax, type) || map_get(&search->tried, type) != MAP_ABSENT)
@@ -66,8 +66,14 @@ static void look_up(void *context, Name type, const SyntaxNode *instance) {
             &loader->workspace->arena, "%s/%s%s", loader->options.library_folders.items[i / extension_count],
             names_text(&loader->workspace->names, type),
             (given->count ? given->items : USUAL_EXTENSIONS)[i % extension_count]);
+        if (!path_exists(path))
+            continue;
+        if (!access_allows(loader, path)) {
+            access_refuse(loader, path, instance ? instance->span.begin : NO_LOCATION);
+            return;
+        }
         size_t known = loader->opened.count;
-        const Source *source = access_allows(loader, path) ? access_read(loader, path, (Span){0}) : NULL;
+        const Source *source = access_read(loader, path, (Span){0});
         if (source && loader->opened.count > known) {
             verilog_read(loader->reader, source, SYNTAX_LIBRARY);
             return;
