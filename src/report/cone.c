@@ -3,8 +3,13 @@
 #include "base/file.h"
 #include "load/design.h"
 
-enum { WALK_STEPS = 512, LONGEST_CONSTANT = 256 };
-static const size_t MOST_DRAWN[PART_KINDS] = {22, 8, 12};
+enum {
+    WALK_STEPS = 512,
+    LONGEST_CONSTANT = 256,
+    DRAWN_MEMBERS = 32,
+    LEAST_DRAWN_PAYLOAD = 8,
+    DRAWN_HOST_SIGNALS = 12
+};
 
 // An operator, a register, a gate with all its outputs, or a signal of the host.
 typedef struct {
@@ -135,9 +140,11 @@ static Part part_of(const Tracer *tracer, Element element) {
         const Gate *gate = &circuit->gates.items[info->data];
         return (Part){element.kind, gate->kind == GATE_STORAGE,
                       names_text(&tracer->workspace->names, gate->cell),
-                      path_text(tracer, gate->scope, gate->name)};
+                      element.kind == PART_HOST && signal ? path_text(tracer, signal->scope, signal->name)
+                                                          : path_text(tracer, gate->scope, gate->name),
+                      false};
     }
-    Part part = {element.kind, op_is_storage(info->op), operator_label(tracer, element.node), ""};
+    Part part = {element.kind, op_is_storage(info->op), operator_label(tracer, element.node), "", false};
     size_t count = 0;
     const Origin *origin = circuit_origins(circuit, element.node, &count);
     Position position =
@@ -178,21 +185,36 @@ static void order_elements(const Tracer *tracer, const Graph *graph, VertexSet *
 static void choose_parts(const Tracer *tracer, const VertexSet *order, uint32_t *part_numbers) {
     static const char *const FOLDED[PART_KINDS] = {"of the trigger", "of the payload", "host signals"};
     Cone *cone = tracer->cone;
+    size_t totals[PART_KINDS] = {0};
+    for (size_t i = 0; i < tracer->elements.count; i++)
+        totals[tracer->elements.items[i].kind]++;
+    size_t triggers =
+        MIN_OF(totals[PART_TRIGGER], DRAWN_MEMBERS - MIN_OF(totals[PART_PAYLOAD], LEAST_DRAWN_PAYLOAD));
+    const size_t most[PART_KINDS] = {triggers, DRAWN_MEMBERS - triggers, DRAWN_HOST_SIGNALS};
     size_t counts[PART_KINDS] = {0};
     uint32_t last_part[PART_KINDS] = {0};
     for (size_t i = 0; i < order->members.count; i++) {
         Element element = tracer->elements.items[order->members.items[i]];
-        if (++counts[element.kind] <= MOST_DRAWN[element.kind]) {
-            last_part[element.kind] = (uint32_t)cone->parts.count;
+        PartKind kind = element.kind;
+        if (++counts[kind] <= most[kind]) {
+            last_part[kind] = (uint32_t)cone->parts.count;
             array_push(&cone->parts, part_of(tracer, element));
         }
-        part_numbers[order->members.items[i]] = last_part[element.kind];
+        if (counts[kind] == most[kind] + 1)
+            cone->parts.items[last_part[kind]] =
+                (Part){.kind = kind,
+                       .is_folded = true,
+                       .label = arena_format(&cone->arena, "%zu more", totals[kind] - most[kind] + 1),
+                       .detail = FOLDED[kind]};
+        part_numbers[order->members.items[i]] = last_part[kind];
     }
-    for (PartKind kind = 0; kind < PART_KINDS; kind++)
-        if (counts[kind] > MOST_DRAWN[kind])
-            cone->parts.items[last_part[kind]] = (Part){
-                kind, false, arena_format(&cone->arena, "%zu more", counts[kind] - MOST_DRAWN[kind] + 1),
-                FOLDED[kind]};
+}
+
+// Folded parts stand at the picture's edges: wires both into and out of one would show loops that are not
+// there.
+static bool is_drawn(const Part *from, const Part *to) {
+    return !(from->is_folded && from->kind == PART_PAYLOAD) &&
+           !(to->is_folded && to->kind == PART_TRIGGER && from->kind != PART_HOST);
 }
 
 static void add_wire(Cone *cone, uint32_t from, uint32_t to) {
@@ -216,7 +238,7 @@ static void add_victims(const Tracer *tracer, const Graph *graph, const uint32_t
                                   finding->victim_count > 1
                                       ? arena_format(&cone->arena, "%zu victims", finding->victim_count)
                                       : "victim",
-                                  finding->victims[0]});
+                                  finding->victims[0], false});
 }
 
 static void fold(const Tracer *tracer) {
@@ -228,9 +250,12 @@ static void fold(const Tracer *tracer) {
     vertex_set_init(&order, count);
     order_elements(tracer, &graph, &order);
     choose_parts(tracer, &order, part_numbers);
-    for (size_t i = 0; i < tracer->edges.count; i++)
-        add_wire(tracer->cone, part_numbers[tracer->edges.items[i].from],
-                 part_numbers[tracer->edges.items[i].to]);
+    for (size_t i = 0; i < tracer->edges.count; i++) {
+        uint32_t from = part_numbers[tracer->edges.items[i].from];
+        uint32_t to = part_numbers[tracer->edges.items[i].to];
+        if (is_drawn(&tracer->cone->parts.items[from], &tracer->cone->parts.items[to]))
+            add_wire(tracer->cone, from, to);
+    }
     add_victims(tracer, &graph, part_numbers);
     vertex_set_free(&order);
     graph_free(&graph);

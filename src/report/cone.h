@@ -12,6 +12,7 @@ typedef struct {
     bool is_storage;
     const char *label;  // what it is: "== 8'h5a", "NAND2"
     const char *detail; // which it is: a signal, an instance or a line
+    bool is_folded;     // it stands for several
 } Part;
 
 typedef struct {

@@ -1,4 +1,5 @@
 // The report for a reader who has no htscan: one file, without scripts.
+#include "base/file.h"
 #include "detect/attention.h"
 #include "report/drawings.h"
 #include "report/markup.h"
@@ -19,6 +20,18 @@ static void put_badge(Text *text, const Finding *finding) {
     markup(text, "<span class='badge %s'>%s</span>", finding_status(finding), finding_status(finding));
 }
 
+// What a summary quotes between backticks is set as code.
+static void put_summary(Text *text, const char *summary) {
+    for (const char *open = strchr(summary, '`'); open && strchr(open + 1, '`');
+         open = strchr(summary, '`')) {
+        const char *close = strchr(open + 1, '`');
+        markup(text, "%.*s<code>%.*s</code>", (int)(open - summary), summary, (int)(close - open - 1),
+               open + 1);
+        summary = close + 1;
+    }
+    markup(text, "%s", summary);
+}
+
 static void put_ranking(Text *text, Arena *arena, const Scan *scan, size_t first, size_t count,
                         const char *heading) {
     if (!count)
@@ -36,8 +49,10 @@ static void put_ranking(Text *text, Arena *arena, const Scan *scan, size_t first
             markup(text, "%08x", finding_id(finding));
         markup(text, "</code></td><td class='short'>%.2f</td><td>", finding->score);
         put_badge(text, finding);
-        markup(text, "</td><td><code>%s</code></td><td>%s</td></tr>\n",
-               finding->place_count ? place_text(arena, finding->places) : "", finding->summary);
+        markup(text, "</td><td class='place'><code>%s</code></td><td>",
+               finding->place_count ? path_file_name(place_text(arena, finding->places)) : "");
+        put_summary(text, finding->summary);
+        text_add(text, "</td></tr>\n");
     }
     text_add(text, "</table></section>\n");
 }
@@ -77,9 +92,10 @@ static void put_attention(Text *text, Arena *arena, const Finding *finding) {
         const AttendedContext *context = &attention->contexts[i];
         markup(text,
                "<tr><td class='number'>%.1f%%</td><td><code><b>%s</b> %s "
-               "<b>%s</b></code></td><td><code>%s</code></td></tr>\n",
+               "<b>%s</b></code></td><td class='place'><code>%s</code></td></tr>\n",
                100.0 * context->attention, context->from, context->path, context->to,
-               context->place_count ? span_place_text(arena, finding, context->places->from) : "");
+               context->place_count ? path_file_name(span_place_text(arena, finding, context->places->from))
+                                    : "");
     }
     text_add(text, "</table>\n");
     if (!attention->subtree_count)
@@ -97,8 +113,9 @@ static void put_finding(Text *text, Arena *arena, const Finding *finding, size_t
     markup(text, "<section id='finding-%zu'><h2>%zu. Finding <code>%08x</code> ", rank, rank,
            finding_id(finding));
     put_badge(text, finding);
-    markup(text, " <small>%s, score %.2f</small></h2><p>%s</p><dl>\n", finding->kind, finding->score,
-           finding->summary);
+    markup(text, " <small>%s, score %.2f</small></h2><p>", finding->kind, finding->score);
+    put_summary(text, finding->summary);
+    text_add(text, "</p><dl>\n");
     Fact facts[MOST_FACTS];
     size_t count = finding_facts(arena, finding, SHOWN_NAMES, facts);
     for (size_t i = 0; i < count; i++)

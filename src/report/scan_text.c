@@ -1,5 +1,6 @@
 // The terminal report: the verdict, the findings as a compiler would show them, then what was not read.
 #include "base/embedded.h"
+#include "base/file.h"
 #include "detect/attention.h"
 #include "report/diagnostics_text.h"
 #include "report/scan_report.h"
@@ -25,9 +26,12 @@ static void put_heading(Terminal *terminal, const Finding *finding) {
                   finding->score);
 }
 
-static void put_place(Terminal *terminal, Arena *arena, const Finding *finding, const Place *place) {
-    terminal_put(terminal, STYLE_YELLOW, "  %-10s", role_name(place->role));
-    terminal_line(terminal, STYLE_PLAIN, "%s", place_text(arena, place));
+static void put_place(Terminal *terminal, const Finding *finding, const Place *place) {
+    if (place == finding->places || place[-1].role != place->role ||
+        strcmp(place[-1].file, place->file) != 0) {
+        terminal_put(terminal, STYLE_YELLOW, "  %-10s", role_name(place->role));
+        terminal_line(terminal, STYLE_PLAIN, "%s:%u", place->file, place->first_line);
+    }
     Position position = place_position(finding, place);
     uint32_t last = MIN_OF(place->last_line, place->first_line + SHOWN_LINES - 1);
     for (; position.file && position.line <= last; position.line++, position.column = 0)
@@ -36,12 +40,12 @@ static void put_place(Terminal *terminal, Arena *arena, const Finding *finding, 
         terminal_line(terminal, STYLE_FAINT, "%7s | and %u more", "...", place->last_line - last);
 }
 
-static void put_places(Terminal *terminal, Arena *arena, const Finding *finding) {
+static void put_places(Terminal *terminal, const Finding *finding) {
     size_t shown[2] = {0};
     for (size_t i = 0; i < finding->place_count; i++) {
         const Place *place = &finding->places[i];
         if (shown[place->role] < SHOWN_PLACES) {
-            put_place(terminal, arena, finding, place);
+            put_place(terminal, finding, place);
             shown[place->role]++;
         }
     }
@@ -89,7 +93,7 @@ static void put_attention(Terminal *terminal, Arena *arena, const Finding *findi
         terminal_put(terminal, STYLE_PLAIN, "%s", context->to);
         if (context->place_count)
             terminal_put(terminal, STYLE_PLAIN, "  at %s",
-                         span_place_text(arena, finding, context->places->from));
+                         path_file_name(span_place_text(arena, finding, context->places->from)));
         terminal_end_line(terminal);
     }
 }
@@ -113,7 +117,7 @@ static void put_finding(Terminal *terminal, Arena *arena, const Finding *finding
         terminal_line(terminal, STYLE_PLAIN, "  because   %s", finding->waiver_reason);
         return;
     }
-    put_places(terminal, arena, finding);
+    put_places(terminal, finding);
     put_facts(terminal, arena, finding);
     if (finding->waterfall.count)
         put_waterfall(terminal, &finding->waterfall);

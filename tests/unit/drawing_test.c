@@ -83,7 +83,7 @@ static void boxes_of_any_schematic_stay_apart(void **state) {
         Cone cone = {0};
         uint32_t count = random_between(&random, 1, MOST_PARTS);
         for (uint32_t from = 0; from < count; from++) {
-            array_push(&cone.parts, {PART_TRIGGER, random_chance(&random, 0.2), "and", ""});
+            array_push(&cone.parts, {PART_TRIGGER, random_chance(&random, 0.2), "and", "", false});
             for (uint32_t to = 0; to < count; to++)
                 if (from != to && random_chance(&random, 1.5 / count))
                     array_push(&cone.wires, {from, to});
