@@ -205,7 +205,8 @@ static void visit_definitions(Search *search) {
     Coverage *coverage = &search->coverage;
     const Loader *loader = coverage->usual->loader;
     for (uint32_t i = 1; i < loader->most_definitions; i++)
-        if (!coverage_has_budget(coverage) ||
+        if (loader->most_definitions > limit_value(&loader->workspace->limits, LIMIT_BUILDS) ||
+            !coverage_has_budget(coverage) ||
             coverage_visit_variant(coverage, (Variant){.definition = i}, NULL, NULL)) {
             const SyntaxNode *module = loader->last_definition;
             diagnostics_add_unread(&loader->workspace->diagnostics,

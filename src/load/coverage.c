@@ -9,6 +9,9 @@ enum { MOST_DESCRIBED_SETTINGS = 4 };
 // In statements. Under a larger top, the parts that were scanned before are left out as black boxes.
 enum { LARGEST_SCANNED_AGAIN = 10000 };
 
+// A reading of very large sources counts as several towards LIMIT_BUILDS.
+enum { NODES_PER_READING = 1 << 18, READINGS_OF_ANY_SIZE = 16 };
+
 typedef struct {
     Variant variant;
     Design *design;   // NULL after the visitor has kept it, until it is needed again
@@ -192,13 +195,17 @@ static const char *describe(Design *build, Variant variant, bool is_spare) {
 
 bool coverage_has_budget(const Coverage *coverage) {
     const Limits *limits = &coverage->usual->workspace.limits;
-    return !coverage->has_met_limit && coverage->readings < limit_value(limits, LIMIT_BUILDS) &&
+    uint64_t builds = limit_value(limits, LIMIT_BUILDS);
+    bool has_work_left =
+        coverage->readings < READINGS_OF_ANY_SIZE || coverage->nodes / NODES_PER_READING < builds;
+    return !coverage->has_met_limit && has_work_left && coverage->readings < builds &&
            coverage->tops < limit_value(limits, LIMIT_SPARE_TOPS);
 }
 
 static Design *read_variant(Coverage *coverage, Variant variant) {
     coverage->readings++;
     Design *design = design_read(coverage->usual->loader->given, coverage->usual, variant);
+    coverage->nodes += design->syntax.node_count;
     coverage->has_met_limit |= diagnostics_met_limit(&design->workspace.diagnostics);
     return design;
 }

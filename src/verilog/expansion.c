@@ -102,6 +102,8 @@ void expansion_call_macro(Preprocessor *preprocessor, const Token *token) {
     Workspace *workspace = preprocessor->workspace;
     const char *name = names_text(&workspace->names, token->name);
     const Macro *macro = macros_find(&preprocessor->macros, token->name);
+    if (!macro && preprocessor->settings.count)
+        macro = macros_find(&preprocessor->inactive_macros, token->name);
     Span call = token->span;
     preprocessor->expansion.count = 0;
     if (macro) {

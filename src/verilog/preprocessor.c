@@ -169,11 +169,13 @@ static void obey_define(Preprocessor *preprocessor, const Token *directive) {
     Macro macro;
     bool is_valid = macro_read_definition(&preprocessor->macros, &preprocessor->workspace->names,
                                           expansion_cursor(preprocessor), &macro);
-    if (!preprocessor->is_inactive && is_valid)
-        macros_define(&preprocessor->macros, macro);
+    if (is_valid)
+        macros_define(preprocessor->is_inactive ? &preprocessor->inactive_macros : &preprocessor->macros,
+                      macro);
     else if (!preprocessor->is_inactive)
         report(preprocessor, directive->span.begin, "expected a name, and parameters if any, after `define");
-    else if (is_valid && macro.body.length) // one without text matters only to branches, which are noted
+    // One without text matters only to branches, which are noted themselves.
+    if (preprocessor->is_inactive && is_valid && macro.body.length)
         note_omitted_code(preprocessor, strpbrk(macro.body.bytes, "=?&|^~!") != NULL);
 }
 
@@ -495,6 +497,7 @@ void preprocessor_free(Preprocessor *preprocessor) {
     array_free(&preprocessor->omissions);
     array_free(&preprocessor->read_regions);
     macros_free(&preprocessor->macros);
+    macros_free(&preprocessor->inactive_macros);
     array_free(&preprocessor->frames);
     array_free(&preprocessor->conditionals);
     array_free(&preprocessor->outer_dialects);

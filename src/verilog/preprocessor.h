@@ -55,6 +55,7 @@ typedef struct {
     bool is_stopped; // by a limit, or by too many errors
 
     Macros macros;
+    Macros inactive_macros;  // what branches that were passed over define: the best guess for a missing macro
     size_t first_live_macro; // in the history; `undefineall has dealt with those before it
 
     ARRAY(Frame) frames;
