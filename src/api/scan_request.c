@@ -1,5 +1,8 @@
 #include "api/scan_request.h"
 
+#include "api/data_sheet.h"
+#include "load/loader.h"
+
 const Option SCAN_OPTIONS[] = {
     CHOICE_OPTION("--method", "auto|code2vec|seb|forest",
                   "auto judges each suspicious piece of logic; the others judge the design as a whole"),
@@ -11,6 +14,12 @@ const Option SCAN_OPTIONS[] = {
     INTEGER_OPTION("--witness-effort", "N", "1", 1, 1000, "multiply the work that the search may do"),
     TEXT_OPTION("--waivers", "FILE",
                 "findings that you have dismissed: a fingerprint and a reason on each line"),
+    LIST_OPTION("--against", "OLD",
+                "a file, folder or .f list of a release that you trust: report only new logic"),
+    TEXT_OPTION("--against-top", "MODULE", "the top of that release, if it has several"),
+    LIST_OPTION("--secret", "SIGNAL",
+                "list where this signal goes, and flag paths around the main computation"),
+    TEXT_OPTION("--ports", "FILE", "the pins of the data sheet: flag any others"),
     END_OF_OPTIONS,
 };
 
@@ -28,6 +37,30 @@ static StringArray recorded_options(Arguments *arguments) {
             argument_append_words(&words, &arguments->arena, given);
     }
     return words;
+}
+
+// The trusted release is read with the same macros, parameters and cells, but from its own files only.
+static void read_reference(ScanRequest *request, Arguments *arguments) {
+    StringArray paths = option_list(arguments, "--against");
+    const LoadOptions *given = &request->load;
+    LoadOptions shared = {.defines = given->defines,
+                          .library_folders = given->library_folders,
+                          .library_files = given->library_files,
+                          .library_extensions = given->library_extensions,
+                          .parameters = given->parameters,
+                          .liberty_files = given->liberty_files,
+                          .blackboxes = given->blackboxes,
+                          .allowed_folders = given->allowed_folders};
+    LoadOptions *options = &request->reference_load;
+    *options = (LoadOptions){.top = option_text(arguments, "--against-top"), .limits = given->limits};
+    if (options->top && !paths.count)
+        workspace_error(&request->workspace, "option", NO_LOCATION, "--against-top needs --against");
+    load_options_add(options, &shared);
+    for (size_t i = 0; i < paths.count; i++)
+        array_push(string_ends_with(paths.items[i], ".f") ? &options->local_file_lists : &options->inputs,
+                   paths.items[i]);
+    if (paths.count && reference_load(&request->reference, options, given->top, &request->workspace))
+        request->options.prior.reference = &request->reference;
 }
 
 bool scan_request_init(ScanRequest *request, Arguments *arguments) {
@@ -60,6 +93,10 @@ bool scan_request_init(ScanRequest *request, Arguments *arguments) {
                     (uint32_t)option_integer(arguments, "--witness-effort"), option_list(arguments, "-G")},
         .waivers = waivers ? &request->waivers : NULL,
     };
+    request->options.prior.secrets = option_list(arguments, "--secret");
+    if (option_given(arguments, "--ports"))
+        data_sheet_read(&request->options.prior, &request->workspace, option_text(arguments, "--ports"));
+    read_reference(request, arguments);
     request->load.stage = scan_load_stage(&request->options);
     return !diagnostics_failed(&request->workspace.diagnostics);
 }
@@ -69,6 +106,9 @@ void scan_request_free(ScanRequest *request) {
         model_file_free(&request->models.items[i]);
     array_free(&request->models);
     array_free(&request->recorded);
+    array_free(&request->options.prior.pins);
+    reference_free(&request->reference);
+    load_options_free(&request->reference_load);
     load_options_free(&request->load);
     waivers_free(&request->waivers);
     workspace_free(&request->workspace);

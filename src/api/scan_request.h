@@ -15,6 +15,8 @@ typedef struct {
     StringArray recorded; // the options as reports record them
     ARRAY(ModelFile) models;
     Waivers waivers;
+    LoadOptions reference_load;
+    Reference reference;
 } ScanRequest;
 
 // The arguments must outlive the request. False after recording errors; free it either way.

@@ -3,7 +3,7 @@
 
 #include "detect/scan.h"
 
-typedef struct {
+typedef struct Inspection {
     Design *design;
     const ModelFile *model;
     const ScanOptions *options;

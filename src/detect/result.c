@@ -74,6 +74,7 @@ static int compare_findings(const void *left, const void *right) {
     const Finding *a = left;
     const Finding *b = right;
     int order = COMPARE(finding_is_suspect(b), finding_is_suspect(a));
+    order = order ? order : COMPARE(b->is_requested, a->is_requested);
     order = order ? order : COMPARE(b->score, a->score);
     return order ? order : COMPARE(a->fingerprint, b->fingerprint);
 }

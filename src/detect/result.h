@@ -50,9 +50,10 @@ typedef struct {
     // are the finding's id, and it breaks ties in the ranking.
     uint64_t fingerprint;
     double score;
-    const char
-        *kind; // stable: "rare-trigger", "always-on", "whole-design", "secret-leak", "extra-pin", "new-logic"
+    const char *kind; // stable: "rare-trigger", "always-on", "whole-design", "secret-leak", "extra-pin",
+                      // "new-logic", "secret-path"
     const char *summary;
+    bool is_requested; // the user asked to see it, whatever its score
 
     Place *places; // by role, file and line
     size_t place_count;

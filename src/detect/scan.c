@@ -30,7 +30,7 @@ LoadStage scan_load_stage(const ScanOptions *options) {
     const ScanMethod *method = scan_method_named(options->method);
     if (!method && options->model_count == 1)
         method = scan_method_named(options->models[0].method);
-    return method ? method->stage : LOAD_CIRCUIT;
+    return method && !prior_is_given(&options->prior) ? method->stage : LOAD_CIRCUIT;
 }
 
 static bool is_wanted(const ScanMethod *method, const ScanMethod *asked, Level level) {
@@ -147,12 +147,15 @@ static void inspect(Scan *scan, Inspection *inspection, const ModelFile *model) 
     if (problem)
         workspace_error(&build->workspace, "model", NO_LOCATION, "cannot use the %s model: %s", model->method,
                         problem);
-    if (build != scan->design || model != &scan->model)
+    if (model != &scan->model)
         drop_known(result, first);
-    for (size_t i = first; i < result->findings.count; i++) {
-        Finding *finding = &result->findings.items[i];
-        finding->design = build;
-        finding->build = build->build;
+}
+
+static void settle_findings(Scan *scan, Inspection *inspection, size_t first) {
+    for (size_t i = first; i < scan->result.findings.count; i++) {
+        Finding *finding = &scan->result.findings.items[i];
+        finding->design = inspection->design;
+        finding->build = inspection->design->build;
         apply_waiver(scan, finding);
         seek_witness(inspection, finding);
     }
@@ -167,6 +170,10 @@ static bool scan_build(Scan *scan, Design *build) {
         inspect(scan, &inspection, &scan->model);
     if (other_model && !design_failed(build))
         inspect(scan, &inspection, other_model);
+    prior_inspect(&inspection, scan->design, first);
+    if (build != scan->design)
+        drop_known(&scan->result, first);
+    settle_findings(scan, &inspection, first);
     inspection_free(&inspection);
     scan->builds++;
     return scan->result.findings.count > first;
@@ -186,7 +193,8 @@ static size_t count_listed(const Scan *scan) {
     double least = options->min_score > 0 ? MIN_OF(options->min_score, SUSPECT_SCORE) : SUSPECT_SCORE;
     size_t count = 0;
     while (count < scan->result.findings.count &&
-           (options->lists_all || scan->result.findings.items[count].score >= least))
+           (options->lists_all || scan->result.findings.items[count].is_requested ||
+            scan->result.findings.items[count].score >= least))
         count++;
     return count;
 }

@@ -2,6 +2,7 @@
 // witnesses and gives the verdict.
 #pragma once
 
+#include "detect/prior/prior.h"
 #include "detect/waivers.h"
 #include "detect/witness.h"
 #include "learn/model_file.h"
@@ -19,6 +20,7 @@ typedef struct {
     unsigned jobs;
     WitnessOptions witness;
     const Waivers *waivers; // or NULL
+    Prior prior;
 } ScanOptions;
 
 // A zeroed Scan may be freed. It points into the design, which must outlive it.

@@ -20,6 +20,7 @@ static const char *rule_description(const char *id) {
         {"always-on", "Logic without a trigger leaks state or wastes power"},
         {"whole-design", "The design as a whole resembles infected ones"},
         {"secret-leak", "A secret leaves the design outside its main computation"},
+        {"secret-path", "A path that a secret takes, listed for review"},
         {"extra-pin", "A pin that the data sheet lacks controls logic"},
         {"new-logic", "Logic that the trusted release lacks"},
         {"unread", "A part of the delivery was not analysed"},

@@ -1,0 +1,385 @@
+// scan --against: a finding for each change since the trusted release. Every change is suspect; those that
+// seldom act, or that the detector suspects too, rank first.
+#include "analysis/rarity.h"
+#include "detect/prior/atlas.h"
+#include "detect/prior/changes.h"
+
+enum { MOST_TRIED_BUILDS = 6, MOST_TRIGGER_CANDIDATES = 512 };
+static const float RARE_BITS = 6;
+
+typedef struct {
+    Atlas *atlas;
+    const Comparison *comparison;
+    const Pair *pair;
+    float *rarity;           // by literal of the new logic
+    ARRAY(Finding) detected; // what the detector made of the whole design
+} Reporter;
+
+// 0 for a node that only the pair has.
+static uint32_t own_node(const Reporter *reporter, uint32_t node) {
+    uint32_t own = node - reporter->pair->first[SIDE_NEW];
+    return pair_side(reporter->pair, node) == SIDE_NEW && own < reporter->atlas->logic->node_count ? own : 0;
+}
+
+// ---- The trigger ----
+
+typedef struct {
+    Literal literal; // of the new logic
+    float rank;
+    bool is_named_flag;
+} Candidate;
+
+typedef ARRAY(Candidate) Candidates;
+
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *a = left;
+    const Candidate *b = right;
+    if (a->rank != b->rank)
+        return COMPARE(b->rank, a->rank);
+    return a->is_named_flag != b->is_named_flag ? COMPARE(b->is_named_flag, a->is_named_flag)
+                                                : COMPARE(b->literal, a->literal);
+}
+
+static Candidates gather_candidates(const Reporter *reporter, const Change *change) {
+    const Atlas *atlas = reporter->atlas;
+    Candidates candidates = {0};
+    for (size_t i = 0; i < change->count; i++) {
+        uint32_t node = own_node(reporter, change->items[i]);
+        BitName name = atlas->names[node];
+        if (!node || !name.bit.node || !reporter->comparison->is_new[change->items[i]])
+            continue;
+        bool is_flag = circuit_width(atlas->circuit, name.bit.node) == 1;
+        for (Literal literal = literal_of(node); literal <= literal_not(literal_of(node)); literal++) {
+            float rarity = MIN_OF(reporter->rarity[literal], RARITY_NEVER);
+            // A bit of a word is as rare as the flag that steers the word, or a little more.
+            array_push(&candidates,
+                       {literal, is_flag ? rarity : rarity - RARITY_NEVER, is_flag && name.signal});
+        }
+    }
+    array_sort(&candidates, compare_candidates);
+    candidates.count = MIN_OF(candidates.count, MOST_TRIGGER_CANDIDATES);
+    return candidates;
+}
+
+// A literal of the new logic, or LITERAL_FALSE. Where nothing holds the change off, as when it only burns
+// power, the rarest flag stands for the trigger.
+static Literal choose_trigger(const Reporter *reporter, const Change *change) {
+    Candidates candidates = gather_candidates(reporter, change);
+    IndexArray literals = {0};
+    for (size_t i = 0; i < candidates.count; i++)
+        array_push(&literals, candidates.items[i].literal + literal_of(reporter->pair->first[SIDE_NEW]));
+    size_t found = change_find_trigger(reporter->comparison, change, &literals);
+    Literal trigger = found < candidates.count ? candidates.items[found].literal : LITERAL_FALSE;
+    if (!trigger && candidates.count && candidates.items[0].rank >= RARE_BITS)
+        trigger = candidates.items[0].literal;
+    array_free(&literals);
+    array_free(&candidates);
+    return trigger;
+}
+
+static void mark_trigger(const Reporter *reporter, Literal trigger, Finding *finding) {
+    Atlas *atlas = reporter->atlas;
+    WordBit bit = atlas->names[literal_node(trigger)].bit;
+    Condition condition = {bit.node, bit.bit, logic_bits(atlas->logic, bit.node)[bit.bit] == trigger};
+    finding->trigger = arena_copy(atlas->arena, &condition, 1, sizeof condition);
+    finding->trigger_count = 1;
+    finding->rarity = reporter->rarity[trigger];
+    IndexArray pending = {0};
+    array_push(&pending, comparison_node(reporter->comparison, trigger));
+    while (pending.count) {
+        uint32_t node = array_pop(&pending);
+        if (atlas->marks[own_node(reporter, node)] != MARK_PAYLOAD)
+            continue;
+        atlas->marks[own_node(reporter, node)] = MARK_TRIGGER;
+        uint32_t count = 0;
+        const Literal *inputs = pair_inputs(reporter->pair, node, &count);
+        for (uint32_t i = 0; i < count; i++)
+            array_push(&pending, literal_node(inputs[i]));
+    }
+    array_free(&pending);
+}
+
+// ---- Findings ----
+
+static const char *part_name(const Reporter *reporter, uint32_t node) {
+    const Atlas *atlas = reporter->atlas;
+    const PairPart *part = &reporter->pair->parts.items[node];
+    if (own_node(reporter, node))
+        return atlas_name(atlas, own_node(reporter, node));
+    if (part->kind == PART_OUTPUT)
+        return atlas_path(atlas, 0, atlas->circuit->ports.items[part->port].name);
+    for (const Signal *signal = atlas->circuit->signals.items;
+         signal < atlas->circuit->signals.items + atlas->circuit->signals.count; signal++)
+        if (signal->node == part->source.node)
+            return atlas_path(atlas, signal->scope, signal->name);
+    return NULL;
+}
+
+// Where a part is declared, or written to.
+static void mark_part(const Reporter *reporter, uint32_t node) {
+    Atlas *atlas = reporter->atlas;
+    const Circuit *circuit = atlas->circuit;
+    const PairPart *part = &reporter->pair->parts.items[node];
+    if (part->kind == PART_INPUT || part->kind == PART_OUTPUT)
+        array_push(&atlas->spans, {part->kind == PART_INPUT ? ROLE_TRIGGER : ROLE_PAYLOAD,
+                                   circuit->ports.items[part->port].span, 0});
+    else if (part->kind == PART_BOX)
+        array_push(
+            &atlas->spans,
+            {ROLE_PAYLOAD, circuit->boxes.items[circuit_node(circuit, part->source.node)->data].span, 0});
+    else if (own_node(reporter, node))
+        atlas->marks[own_node(reporter, node)] = MARK_PAYLOAD;
+    size_t count = 0;
+    const Origin *origins = circuit_origins(circuit, part->source.node, &count);
+    for (size_t i = 0; i < count && (part->kind == PART_MEMORY || part->kind == PART_OUTPUT); i++)
+        array_push(&atlas->spans, {ROLE_PAYLOAD, circuit->statements.items[origins[i].statement].span, 0});
+}
+
+// Only wiring has changed if no gate is new; the parts that it leads to are then the place.
+static void mark_change(const Reporter *reporter, const Change *change) {
+    const Comparison *comparison = reporter->comparison;
+    bool has_new_logic = false;
+    for (size_t i = 0; i < change->count; i++) {
+        uint32_t node = change->items[i];
+        if (comparison->is_new[node] && own_node(reporter, node)) {
+            reporter->atlas->marks[own_node(reporter, node)] = MARK_PAYLOAD;
+            has_new_logic |= reporter->pair->parts.items[node].kind != PART_INPUT;
+        }
+    }
+    for (size_t i = 0; i < change->count; i++) {
+        const PairPart *part = &reporter->pair->parts.items[change->items[i]];
+        bool is_clock = controls_role(&reporter->atlas->inspection->controls, reporter->atlas->logic,
+                                      own_node(reporter, change->items[i])) != INPUT_DATA;
+        if (part->kind && !is_clock && (comparison->is_new[change->items[i]] || !has_new_logic))
+            mark_part(reporter, change->items[i]);
+    }
+}
+
+// The old design's signals that the marked logic of a role reads, without clocks and resets.
+static IndexArray gather_taps(const Reporter *reporter, const Change *change, Mark mark) {
+    const Atlas *atlas = reporter->atlas;
+    IndexArray taps = {0};
+    for (size_t i = 0; i < change->count; i++) {
+        uint32_t node = change->items[i];
+        bool is_counted = own_node(reporter, node)
+                              ? atlas->marks[own_node(reporter, node)] == mark
+                              : mark == MARK_PAYLOAD && reporter->comparison->is_new[node];
+        uint32_t count = 0;
+        const Literal *inputs = pair_inputs(reporter->pair, node, &count);
+        for (uint32_t k = 0; k < count && is_counted; k++) {
+            uint32_t tap = own_node(reporter, literal_node(inputs[k]));
+            if (tap && (!atlas->marks[tap] || tap < atlas->logic->first_free) &&
+                controls_role(&atlas->inspection->controls, atlas->logic, tap) == INPUT_DATA)
+                array_push(&taps, tap);
+        }
+    }
+    indices_sort_unique(&taps);
+    return taps;
+}
+
+static void name_taps(const Reporter *reporter, const Change *change, Finding *finding) {
+    const Atlas *atlas = reporter->atlas;
+    IndexArray taps = gather_taps(reporter, change, finding->trigger_count ? MARK_TRIGGER : MARK_PAYLOAD);
+    StringArray names = {0};
+    for (size_t i = 0; i < taps.count; i++) {
+        array_push(&names, atlas_name(atlas, taps.items[i]));
+        taps.items[i] = atlas->names[taps.items[i]].bit.node;
+    }
+    finding->trigger_inputs = atlas_keep_names(atlas, &names, &finding->trigger_input_count);
+    indices_sort_unique(&taps);
+    size_t unnamed = taps.count && !taps.items[0];
+    if (!finding->trigger_count && taps.count > unnamed) {
+        finding->leaked_node_count = taps.count - unnamed;
+        finding->leaked_nodes =
+            arena_copy(atlas->arena, taps.items + unnamed, taps.count - unnamed, sizeof(NodeId));
+    }
+    array_free(&taps);
+}
+
+static const char *describe(const Reporter *reporter, const Change *change, Literal trigger,
+                            Finding *finding) {
+    const Atlas *atlas = reporter->atlas;
+    StringArray victims = {0};
+    StringArray added = {0};
+    for (size_t i = 0; i < change->count; i++) {
+        uint32_t node = change->items[i];
+        if (reporter->pair->parts.items[node].kind)
+            array_push(reporter->comparison->is_new[node] ? &added : &victims, part_name(reporter, node));
+    }
+    bool has_victims = victims.count > 0;
+    finding->victims = atlas_keep_names(atlas, &victims, &finding->victim_count);
+    size_t added_count = 0;
+    const char **added_names = atlas_keep_names(atlas, &added, &added_count);
+    Text text = {0};
+    text_add(&text, "This logic is not in the trusted release. It ");
+    if (added_count)
+        text_format(&text, "adds %s%s", atlas_list(atlas, added_names, added_count),
+                    finding->trigger_input_count ? ", " : " and ");
+    if (finding->trigger_input_count)
+        text_format(&text, "%s %s and ", trigger ? "watches" : "reads",
+                    atlas_list(atlas, finding->trigger_inputs, finding->trigger_input_count));
+    if (has_victims)
+        text_format(&text, "changes %s", atlas_list(atlas, finding->victims, finding->victim_count));
+    else
+        text_add(&text, "changes no signal of that release");
+    if (trigger && atlas_name(atlas, literal_node(trigger)))
+        text_format(&text, "; it acts when `%s` is %d", atlas_bit_name(atlas, literal_node(trigger)),
+                    finding->trigger->value);
+    const char *summary = arena_format(atlas->arena, "%s.", text_string(&text));
+    array_free(&text);
+    return summary;
+}
+
+static bool places_touch(const Finding *a, const Finding *b) {
+    for (const Place *one = a->places; one < a->places + a->place_count; one++)
+        for (const Place *other = b->places; other < b->places + b->place_count; other++)
+            if (one->first_line <= other->last_line && other->first_line <= one->last_line &&
+                strcmp(one->file, other->file) == 0)
+                return true;
+    return false;
+}
+
+// Half of the range above SUSPECT_SCORE goes to rarity, and half to the detector.
+static void set_score(const Reporter *reporter, Finding *finding) {
+    double detected = 0;
+    for (size_t i = 0; i < reporter->detected.count; i++)
+        if (reporter->detected.items[i].score > detected &&
+            places_touch(finding, &reporter->detected.items[i]))
+            detected = reporter->detected.items[i].score;
+    double rarity = finding->rarity / (finding->rarity + RARE_BITS);
+    finding->score = SUSPECT_SCORE + (1 - SUSPECT_SCORE) * (rarity + detected) / 2;
+}
+
+static void report_change(const Reporter *reporter, const Change *change) {
+    Finding finding = {.kind = "new-logic"};
+    mark_change(reporter, change);
+    Literal trigger = choose_trigger(reporter, change);
+    if (trigger)
+        mark_trigger(reporter, trigger, &finding);
+    name_taps(reporter, change, &finding);
+    finding.summary = describe(reporter, change, trigger, &finding);
+    for (size_t i = 0; i < change->count; i++) {
+        const PairPart *part = &reporter->pair->parts.items[change->items[i]];
+        finding.fingerprint += part->kind ? hash_mix(part->kind, part->source.bit) : 0;
+    }
+    set_score(reporter, atlas_finish(reporter->atlas, finding));
+}
+
+// The old literal that a gate's first output equals, or UNMATCHED.
+static Literal gate_image(const Comparison *comparison, Side side, const Gate *gate) {
+    const Logic *logic = comparison->pair.logics[side];
+    for (const Pin *pin = logic->circuit->pins.items + gate->first_pin;
+         pin < logic->circuit->pins.items + gate->first_pin + gate->pin_count; pin++)
+        if (pin->is_output && pin->node) {
+            Literal literal = *logic_bits(logic, pin->node);
+            Literal image = comparison->proof.images[comparison->pair.first[side] + literal_node(literal)];
+            return image == UNMATCHED ? image : image ^ literal_is_inverted(literal);
+        }
+    return UNMATCHED;
+}
+
+// A gate is extra if the old netlist has fewer gates with its value.
+static bool *find_extra_gates(const Comparison *comparison) {
+    const Circuit *circuits[] = {comparison->pair.logics[SIDE_OLD]->circuit,
+                                 comparison->pair.logics[SIDE_NEW]->circuit};
+    int32_t *surplus = NEW(int32_t, literal_of(comparison->pair.first[SIDE_NEW]));
+    for (Side side = SIDE_OLD; side < SIDES; side++)
+        for (size_t i = 0; i < circuits[side]->gates.count; i++) {
+            Literal image = gate_image(comparison, side, &circuits[side]->gates.items[i]);
+            if (image != UNMATCHED)
+                surplus[image] += side == SIDE_NEW ? 1 : -1;
+        }
+    bool *is_extra = NEW(bool, circuits[SIDE_NEW]->gates.count);
+    for (size_t i = 0; i < circuits[SIDE_NEW]->gates.count; i++) {
+        const Gate *gate = &circuits[SIDE_NEW]->gates.items[i];
+        Literal image = gate_image(comparison, SIDE_NEW, gate);
+        is_extra[i] = image == UNMATCHED ? gate->kind == GATE_BUFFER : surplus[image] > 0;
+    }
+    free(surplus);
+    return is_extra;
+}
+
+// What is neither proven equal nor shown to differ rules out the verdict "clean".
+static void report_doubts(const Reporter *reporter) {
+    const Pair *pair = reporter->pair;
+    const Proof *proof = &reporter->comparison->proof;
+    StringArray names = {0};
+    size_t lost_outputs = 0;
+    for (size_t i = 0; i < pair->members.count; i++) {
+        uint32_t node = pair->members.items[i];
+        PinVerdict verdict = proof_verdict(proof, pair, node);
+        bool is_old = pair_side(pair, node) == SIDE_OLD;
+        if (verdict == PINS_UNDECIDED || (verdict == PINS_DIFFER && is_old))
+            array_push(&names, is_old ? NULL : part_name(reporter, node));
+        lost_outputs +=
+            is_old && pair->parts.items[node].kind == PART_OUTPUT && proof->images[node] == UNMATCHED;
+    }
+    Workspace *workspace = reporter->atlas->workspace;
+    if (names.count) {
+        size_t count = 0;
+        const char **kept = atlas_keep_names(reporter->atlas, &names, &count);
+        diagnostics_add_unread(
+            &workspace->diagnostics,
+            (Unread){.kind = "not-compared", .name = atlas_list(reporter->atlas, kept, count)});
+    }
+    if (lost_outputs)
+        workspace_warning(workspace, "against", NO_LOCATION,
+                          "output bits of the trusted release that this design lacks: %zu", lost_outputs);
+}
+
+static uint32_t size_gap(const Logic *a, const Logic *b) {
+    return MAX_OF(a->first_gate, b->first_gate) - MIN_OF(a->first_gate, b->first_gate);
+}
+
+// The usual build is held against the usual one. Another is held against those nearest in size.
+static void compare_with_best(Comparison *best, const Atlas *atlas, const Reference *reference) {
+    const Design *design = atlas->inspection->design;
+    size_t count = design->build ? reference->builds.count : 1;
+    bool *is_tried = NEW(bool, count);
+    for (size_t tries = 0; tries < MIN_OF(count, MOST_TRIED_BUILDS) && (!tries || best->proof.cost);
+         tries++) {
+        size_t next = count;
+        for (size_t i = 0; i < count; i++)
+            if (!is_tried[i] &&
+                (next == count || size_gap(&reference->builds.items[i].logic, atlas->logic) <
+                                      size_gap(&reference->builds.items[next].logic, atlas->logic)))
+                next = i;
+        is_tried[next] = true;
+        const TrustedBuild *trusted = &reference->builds.items[next];
+        Comparison comparison;
+        comparison_init(&comparison, &trusted->logic, atlas->logic, trusted->design->level != design->level);
+        bool is_better = !tries || comparison.proof.cost < best->proof.cost;
+        comparison_free(is_better ? best : &comparison);
+        *best = is_better ? comparison : *best;
+    }
+    free(is_tried);
+}
+
+void find_new_logic(Atlas *atlas, const Reference *reference, size_t first) {
+    Inspection *inspection = atlas->inspection;
+    Comparison comparison = {0};
+    compare_with_best(&comparison, atlas, reference);
+    Reporter reporter = {atlas, &comparison, .pair = &comparison.pair};
+    Result *result = inspection->result;
+    for (size_t i = first; i < result->findings.count; i++)
+        array_push(&reporter.detected, result->findings.items[i]);
+    result->findings.count = first;
+    report_doubts(&reporter);
+    Changes changes = changes_find(&comparison, MOST_PRIOR_FINDINGS);
+    if (changes.count) {
+        Profile profile;
+        profile_run(&profile, atlas->logic, &inspection->controls,
+                    &(ProfileOptions){.seed = inspection->options->seed});
+        reporter.rarity = rarity_compute(atlas->logic, &inspection->controls, &profile);
+        profile_free(&profile);
+        atlas->is_extra_gate = comparison.pair.is_synthesized ? NULL : find_extra_gates(&comparison);
+    }
+    for (size_t i = 0; i < changes.count; i++)
+        report_change(&reporter, &changes.items[i]);
+    free(atlas->is_extra_gate);
+    atlas->is_extra_gate = NULL;
+    changes_free(&changes);
+    free(reporter.rarity);
+    array_free(&reporter.detected);
+    comparison_free(&comparison);
+}
