@@ -75,7 +75,7 @@ void netlist_shuffle(Netlist *netlist, Random *random) {
         gates[other] = gates[place];
         gates[place] = gate;
         netlist->drivers.items[gate.output] = place;
-        if (!primitive_is_storage(gate.kind))
+        if (gate.input_count == 2) // the order of more inputs decides how the gate's logic is grouped
             random_shuffle(random, netlist_inputs(netlist, place), gate.input_count);
     }
 }

@@ -85,7 +85,7 @@ Net netlist_binary(Netlist *netlist, Primitive kind, Net a, Net b);
 
 // Output ports, and the gates before `gate_limit`, read `replacement` in place of `net`.
 void netlist_divert(Netlist *netlist, Net net, Net replacement, uint32_t gate_limit);
-// Puts the gates, and the inputs of each, in a random order.
+// Puts the gates, and the inputs of those that have two, in a random order.
 void netlist_shuffle(Netlist *netlist, Random *random);
 
 // Initialises and finishes `circuit`, whose gates are the netlist's, in order and without names.

@@ -66,18 +66,29 @@ static bool comes_inverted(const Stretch *stretch, Literal literal) {
     return has_net(stretch, literal_not(literal)) || literal_is_inverted(literal);
 }
 
+static bool is_joined(const Stretch *stretch, const LogicNode *nodes, Literal literal) {
+    return stretch->joins_ands && nodes[literal_node(literal)].kind == LOGIC_AND &&
+           !literal_is_inverted(literal) && !has_net(stretch, literal) &&
+           !has_net(stretch, literal_not(literal));
+}
+
+// The inner AND is listed first, so that the wide gate is grouped as before when it is read again.
+static void push_fanins(const Stretch *stretch, const LogicNode *nodes, uint32_t node, IndexArray *work) {
+    bool swaps = is_joined(stretch, nodes, nodes[node].fanins[0]);
+    array_push(work, nodes[node].fanins[swaps]);
+    array_push(work, nodes[node].fanins[!swaps]);
+}
+
 static void build_and(Importer *importer, Stretch *stretch, Promise promise) {
     const LogicNode *nodes = importer->logic->nodes;
     IndexArray *leaves = &importer->leaves, *work = &importer->work;
     leaves->count = 0;
-    array_append(work, nodes[literal_node(promise.literal)].fanins, 2);
+    push_fanins(stretch, nodes, literal_node(promise.literal), work);
     size_t inverted = 0;
     while (work->count) {
         Literal literal = array_pop(work);
-        const LogicNode *node = &nodes[literal_node(literal)];
-        if (stretch->joins_ands && node->kind == LOGIC_AND && !literal_is_inverted(literal) &&
-            !has_net(stretch, literal) && !has_net(stretch, literal_not(literal))) {
-            array_append(work, node->fanins, 2);
+        if (is_joined(stretch, nodes, literal)) {
+            push_fanins(stretch, nodes, literal_node(literal), work);
         } else {
             array_push(leaves, literal);
             inverted += comes_inverted(stretch, literal);

@@ -64,7 +64,7 @@ static const char *gate_name(NetlistFindings *maker, uint32_t gate) {
     return path_of(maker, record->scope, record->name, "");
 }
 
-// The name of a one-bit node, or failing that of its gate, or NULL.
+// The name of a one-bit node, or NULL.
 static const char *net_name(NetlistFindings *maker, NodeId node) {
     const Circuit *circuit = maker->map.logic->circuit;
     uint32_t index = map_get(&maker->signals, node), bit = 0;
@@ -74,8 +74,7 @@ static const char *net_name(NetlistFindings *maker, NodeId node) {
         index = map_get(&maker->signals, node);
     }
     if (index == MAP_ABSENT)
-        return gate_driving(circuit, node) == NO_VERTEX ? NULL
-                                                        : gate_name(maker, gate_driving(circuit, node));
+        return NULL;
     const Signal *signal = &circuit->signals.items[index];
     for (uint32_t part = 0; signal->node != node && circuit_operand(circuit, signal->node, part) != node;
          part++)
