@@ -22,7 +22,7 @@ void command_gather_options(const Command *command, OptionArray *options) {
 
 static const char *check(const Command *command, Arguments *arguments) {
     bool has_operands = command->reads_design ? input_is_given(arguments) : arguments->operands.count > 0;
-    if (!has_operands && command->operands[0] != '[')
+    if (!has_operands && !(command->listing_option && option_given(arguments, command->listing_option)))
         return arena_format(&arguments->arena, "%s needs %s", command->name, command->operands);
     for (size_t i = 0; i < arguments->given.count; i++) {
         Argument given = arguments->given.items[i];

@@ -15,6 +15,7 @@ typedef struct {
     // Every command also has RUN_OPTIONS and OUTPUT_OPTIONS. Its own replace those of the same name.
     const Option *options;
     const Option *library_options; // those that the C API has too, or NULL
+    const char *listing_option;    // one with which it needs no operands, or NULL
     bool reads_design;             // it has INPUT_OPTIONS too; see cli/input.h
     Status (*run)(Arguments *arguments);
 } Command;

@@ -114,6 +114,7 @@ const Command EVAL_COMMAND = {
                 "# a trained model, on other designs\n"
                 "htscan eval new_designs.csv --model ours.model --format json",
     .options = OPTIONS,
+    .listing_option = "--list-settings",
     .reads_design = true,
     .run = run,
 };

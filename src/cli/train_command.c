@@ -101,6 +101,7 @@ const Command TRAIN_COMMAND = {
         "# the attention method, with a small search\n"
         "htscan train designs.csv --method code2vec --set dimension=32,64 --set epochs=50 -o ours.model",
     .options = OPTIONS,
+    .listing_option = "--list-settings",
     .reads_design = true,
     .run = run,
 };

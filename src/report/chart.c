@@ -4,15 +4,14 @@
 
 enum {
     WIDTH = 520,
-    WIDTH_WITH_ROWS = 720,
     PLOT_HEIGHT = 220,
     ROW_HEIGHT = 22,
     LEFT = 60,
-    LEFT_WITH_ROWS = 290,
+    CHARACTER_WIDTH = 7,
+    LEAST_PLOT_WIDTH = 320,
     RIGHT = 24,
     TOP = 50,
     BOTTOM = 44,
-    ROW_LABEL_LENGTH = 41,
     TITLE_LENGTH = 72,
     LEGEND_WIDTH = 130,
     WANTED_TICKS = 5,
@@ -67,7 +66,7 @@ static void draw_y_scale(Chart *chart) {
         double y = chart_y(chart, value);
         markup(
             chart->text,
-            "<path class='grid' d='M%.0f %.1fH%.0f'/><text class='faint end' x='%.0f' y='%.1f'>%.4g</text>\n",
+            "<path class='grid' d='M%.0f %.1fH%.0f'/><text class='faint end' x='%.0f' y='%.1f'>%.6g</text>\n",
             chart->left, y, chart->right, chart->left - 6, y + 4, value);
     }
     markup(chart->text, "<text class='middle' transform='translate(14 %.0f) rotate(-90)'>%s</text>\n",
@@ -75,8 +74,8 @@ static void draw_y_scale(Chart *chart) {
 }
 
 void chart_begin(Chart *chart) {
-    double width = chart->rows ? WIDTH_WITH_ROWS : WIDTH;
-    chart->left = chart->rows ? LEFT_WITH_ROWS : LEFT;
+    chart->left = chart->rows ? (double)chart->row_label_length * CHARACTER_WIDTH : LEFT;
+    double width = fmax(WIDTH, chart->left + LEAST_PLOT_WIDTH + RIGHT);
     chart->right = width - RIGHT;
     chart->top = TOP;
     chart->bottom = TOP + (chart->rows ? (double)chart->rows * ROW_HEIGHT : PLOT_HEIGHT);
@@ -88,7 +87,7 @@ void chart_begin(Chart *chart) {
         double x = chart_x(chart, value);
         markup(chart->text,
                "<path class='grid' d='M%.1f %.0fV%.0f'/><text class='faint middle' x='%.1f' "
-               "y='%.0f'>%.4g</text>\n",
+               "y='%.0f'>%.6g</text>\n",
                x, chart->top, chart->bottom, x, chart->bottom + 16, value);
     }
     svg_label(chart->text, (chart->left + chart->right) / 2, chart->bottom + 36, "middle", chart->x.label,
@@ -99,7 +98,7 @@ void chart_begin(Chart *chart) {
 
 void chart_row_label(const Chart *chart, size_t row, const char *label) {
     svg_label(chart->text, chart->left - 8, chart_y(chart, (double)row + 0.5) + 4, "code end", label,
-              ROW_LABEL_LENGTH);
+              chart->row_label_length);
 }
 
 void chart_dot(const Chart *chart, const char *classes, double x, double y) {

@@ -12,7 +12,8 @@ typedef struct {
     Text *text;
     const char *title;
     Axis x, y;
-    size_t rows;                     // if not 0, y counts labelled rows from the top, and has no scale
+    size_t rows; // if not 0, y counts labelled rows from the top, and has no scale
+    size_t row_label_length;
     double left, right, top, bottom; // set by chart_begin()
 } Chart;
 

@@ -122,7 +122,8 @@ void evaluation_write_html(Text *text, const Evaluation *evaluation) {
         put_confusion(text, "mean of the rounds", &evaluation->round_mean);
     put_confusion(text, "size-only baseline", &evaluation->overall.size_only);
     end_table(text);
-    put_measures(text, "Overall", &evaluation->overall, 1);
+    put_measures(text, "Overall, where recall needs a finding on the labelled lines or gates",
+                 &evaluation->overall, 1);
     put_measures(text, "Generated designs, counted apart", &evaluation->generated,
                  evaluation->generated.infected + evaluation->generated.clean > 0);
     Figures figures = {0};

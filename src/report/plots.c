@@ -7,6 +7,8 @@
 enum {
     WATERFALL_ROWS = 10,
     DECISION_ROWS = 14,
+    WATERFALL_LABEL_LENGTH = 36,
+    DECISION_LABEL_LENGTH = 24,
     DEPENDENCE_PLOTS = 4,
     DRAWN_SAMPLES = 300,
     CALIBRATION_BINS = 10
@@ -28,8 +30,10 @@ static void draw_waterfall_bar(const Chart *chart, size_t row, double from, doub
 void plot_waterfall(Text *text, const Waterfall *waterfall) {
     Arena arena = {0};
     size_t named = MIN_OF(waterfall->count, WATERFALL_ROWS);
-    Chart chart = {
-        .text = text, .x = axis_empty(waterfall->unit), .rows = named + (waterfall->count > named)};
+    Chart chart = {.text = text,
+                   .x = axis_empty(waterfall->unit),
+                   .rows = named + (waterfall->count > named),
+                   .row_label_length = WATERFALL_LABEL_LENGTH};
     chart.title = arena_format(&arena, "SHAP waterfall: from a base of %.3f to %.3f", waterfall->base,
                                waterfall->output);
     double ends[WATERFALL_ROWS + 2] = {waterfall->output};
@@ -98,7 +102,8 @@ static void plot_decision(Text *text, Arena *arena, const Attributions *attribut
     Chart chart = {.text = text,
                    .title = "Decision plot: each sample's output, summed from the bottom up",
                    .x = axis_empty(attributions->unit),
-                   .rows = MIN_OF(attributions->columns, DECISION_ROWS)};
+                   .rows = MIN_OF(attributions->columns, DECISION_ROWS),
+                   .row_label_length = DECISION_LABEL_LENGTH};
     double *sums = ARENA_NEW(arena, double, attributions->columns + 1);
     for (size_t row = 0; row < attributions->labels.count; row += sample_stride(attributions)) {
         accumulate(attributions, features, row, sums);
