@@ -121,6 +121,21 @@ static void find_clocks(Finder *finder) {
     free(loads);
 }
 
+// Flip-flops may be built from two latches, which are open at opposite values of the clock.
+static void find_two_phase_clocks(Finder *finder) {
+    const Logic *logic = finder->logic;
+    bool *opens = NEW(bool, 2 * (size_t)logic->first_free);
+    for (size_t index = 0; index < logic->states.count; index++) {
+        const LogicState *state = &logic->states.items[index];
+        if (state->kind == STORAGE_LATCH && literal_node(state->clock) < logic->first_free)
+            opens[state->clock] = true;
+    }
+    for (uint32_t node = 1; node < logic->first_free && !finder->controls->clock_count; node++)
+        if (opens[literal_of(node)] && opens[literal_not(literal_of(node))])
+            set_role(finder, node, INPUT_CLOCK, true);
+    free(opens);
+}
+
 static int compare_fanouts(const void *left, const void *right) {
     const Candidate *a = left;
     const Candidate *b = right;
@@ -289,34 +304,45 @@ static void try_resets(const Finder *finder, Candidate *candidates, size_t count
     }
 }
 
-// Every asynchronous reset counts unless a far stronger one exists; then it is more likely a function of the
-// design. A synchronous one looks like any clear, so only the strongest counts, if it reaches enough.
+// The best of all candidates.
+typedef struct {
+    uint32_t cleared, forced, second_forced;
+} Strongest;
+
+// An asynchronous reset counts unless a far stronger one exists; then it is more likely a function of the
+// design. A synchronous one looks like any clear, so it must be the strongest and reach enough. RTL often
+// resets its control alone, so there it is enough to stand out.
+static bool is_reset(const Finder *finder, const Candidate *candidate, Strongest most) {
+    enum { ASYNCHRONOUS_SHARE = 16, SYNCHRONOUS_SHARE = 12, FEWEST_FORCED = 3 };
+    uint64_t forced = candidate->forced;
+    uint32_t fanout = 0;
+    logic_fanouts(finder->logic, candidate->node, &fanout);
+    if (candidate->cleared && (!fanout || (uint64_t)ASYNCHRONOUS_SHARE * candidate->cleared >= most.cleared))
+        return true;
+    if (!forced)
+        return false;
+    if (most.cleared)
+        return 3 * forced >= 2ULL * most.forced && 3 * forced >= finder->remembering;
+    bool stands_out = !finder->logic->circuit->gates.count && forced >= FEWEST_FORCED &&
+                      2 * forced >= 3ULL * most.second_forced;
+    return forced == most.forced && (stands_out || SYNCHRONOUS_SHARE * forced >= finder->remembering);
+}
+
 static void find_resets(Finder *finder, Ternary *values) {
-    enum { ASYNCHRONOUS_SHARE = 16, SYNCHRONOUS_SHARE = 12, EQUAL_SHARE = 2 };
     Candidate *candidates = finder->candidates.items;
     size_t count = finder->candidates.count;
     find_feedback(finder);
     for (size_t first = 0; first < count; first += CANDIDATES_AT_ONCE)
         try_resets(finder, candidates + first, MIN_OF(count - first, CANDIDATES_AT_ONCE), values);
-    uint32_t most_cleared = 0;
-    uint32_t most_forced = 0;
+    Strongest most = {0};
     for (size_t index = 0; index < count; index++) {
-        most_cleared = MAX_OF(most_cleared, candidates[index].cleared);
-        most_forced = MAX_OF(most_forced, candidates[index].forced);
+        most.cleared = MAX_OF(most.cleared, candidates[index].cleared);
+        most.second_forced = MAX_OF(most.second_forced, MIN_OF(most.forced, candidates[index].forced));
+        most.forced = MAX_OF(most.forced, candidates[index].forced);
     }
-    for (const Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
-        uint64_t forced = candidate->forced;
-        uint32_t fanout = 0;
-        logic_fanouts(finder->logic, candidate->node, &fanout);
-        bool is_asynchronous = candidate->cleared &&
-                               (!fanout || (uint64_t)ASYNCHRONOUS_SHARE * candidate->cleared >= most_cleared);
-        // Beside an asynchronous reset, a synchronous one must do most of what the strongest does.
-        bool is_synchronous =
-            forced && (most_cleared ? 4 * forced >= 3ULL * most_forced : forced == most_forced) &&
-            (most_cleared ? EQUAL_SHARE : SYNCHRONOUS_SHARE) * forced >= finder->remembering;
-        if (is_asynchronous || is_synchronous)
-            set_role(finder, candidate->node, INPUT_RESET, candidate->active);
-    }
+    for (size_t index = 0; index < count; index++)
+        if (is_reset(finder, &candidates[index], most))
+            set_role(finder, candidates[index].node, INPUT_RESET, candidates[index].active);
 }
 
 void controls_find(Controls *controls, const Logic *logic) {
@@ -325,6 +351,7 @@ void controls_find(Controls *controls, const Logic *logic) {
         return;
     Finder finder = {.logic = logic, .controls = controls};
     find_clocks(&finder);
+    find_two_phase_clocks(&finder);
     list_candidates(&finder);
     if (finder.candidates.count) {
         Ternary *values = NEW(Ternary, logic->node_count);

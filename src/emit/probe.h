@@ -18,7 +18,7 @@ void probes_init(Probes *probes, const Logic *logic, const Names *names);
 void probes_free(Probes *probes);
 
 // As in dut.core.lane[2].count
-void probe_append_path(Text *text, const Probes *probes, uint32_t scope, Name name);
+void probe_append_path(Text *text, const Probes *probes, uint32_t innermost, Name name);
 void probe_append_signal(Text *text, const Probes *probes, uint32_t signal);
 // Declares the wire `n<node>` with the node's value, and those that it needs. False if some value has no
 // name.

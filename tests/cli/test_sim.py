@@ -92,7 +92,7 @@ def test_probabilities_and_computed_rarity(htscan: Htscan) -> None:
         else {count, hits, seen} <= {count + 32'd1, hits + match, seen | match};
       assign out = {last, nibble, seen, hits[3], stuck};
     endmodule"""
-    report = htscan.json("sim", htscan.write("m.v", source), "--random", 200, "--lanes", 1000, status=0)
+    report = htscan.json("sim", htscan.write("m.v", source), "--random", 256, "--lanes", 1000, status=0)
     assert roles(report) == {"a": ("clock", 1), "b": ("reset", 0)} and report["lanes"] == 1024
     found = signals(report)
     assert found["nibble"]["probability"] == pytest.approx(1 / 16, rel=0.05) and found["nibble"]["rare"]

@@ -12,10 +12,10 @@ from conftest import CORPUS, Htscan
 from icarus import needs_icarus, random_vectors, run_icarus, vector_file, vector_testbench
 
 CYCLES = 100
-SAMPLE = ("iccad25.design2", "trusthub.RS232-T1000-90nm", "iscas89.s298")
+SAMPLE = ("iccad25.design2", "trusthub.RS232-T1100-90nm", "iscas89.s298")
 
-# ISCAS-89's own flip-flop starts at X or uses trireg, which Icarus lacks. One file does not define it.
-FLIP_FLOP = "module dff(input CK, output reg Q = 0, input D); always @(posedge CK) Q <= D; endmodule\n"
+# ISCAS-89's own flip-flop starts at X, or is made of trireg nets, which Icarus lacks; at 0 those give Q = 1.
+FLIP_FLOP = "module dff(input CK, output reg Q = {}, input D); always @(posedge CK) Q <= D; endmodule\n"
 
 
 def netlists() -> list[object]:
@@ -28,7 +28,8 @@ def netlists() -> list[object]:
 def as_verilog(htscan: Htscan, path: Path) -> Path:
     if path.suffix == ".v":
         text = path.read_text(errors="replace")
-        return htscan.write("design.v", re.sub(r"module dff\b.*?endmodule", FLIP_FLOP, text, flags=re.S))
+        flip_flop = FLIP_FLOP.format(int("trireg" in text))
+        return htscan.write("design.v", re.sub(r"module dff\b.*?endmodule", flip_flop, text, flags=re.S))
     if not shutil.which("berkeley-abc"):
         pytest.skip("needs ABC")
     shutil.copy(path, htscan.folder / f"design{path.suffix}")
