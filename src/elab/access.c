@@ -116,6 +116,10 @@ static NodeId read_root(Evaluator *evaluator, const Reference *reference, uint32
                   elab_text(evaluator->elab, symbol->name));
         return NO_NODE;
     }
+    if (symbol->is_undeclared)
+        workspace_warning(evaluator->elab->workspace, "undeclared", at->span.begin,
+                          "'%s' is not declared; it is taken for a net that nothing drives",
+                          elab_text(evaluator->elab, symbol->name));
     if (reference->path)
         return probe_add(evaluator, reference, at);
     if (reference->lacks_index && !memory_takes_whole(evaluator, symbol, at))
@@ -178,6 +182,8 @@ const Type *target_resolve(Evaluator *evaluator, const SyntaxNode *node, Referen
         elab_fail(elab, node, "assignment to something that is not a signal");
     else if (part.path || !(part.symbol->space->body || part.symbol->kind == SYMBOL_LOCAL))
         elab_fail(elab, node, "assignment to '%s', outside the module", elab_text(elab, part.symbol->name));
+    else if (part.symbol->is_undeclared) // its width is not known, so logic would be lost
+        elab_fail_undeclared(elab, node, "undeclared", part.symbol->name);
     else if (part.lacks_index)
         memory_takes_whole(evaluator, part.symbol, node);
     if (elab_failed(elab) || !elab_allows(elab, LIMIT_WIDTH, part.type->width, node->span.begin))

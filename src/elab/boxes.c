@@ -53,7 +53,7 @@ static void collect_reads(Evaluator *evaluator, const SyntaxNode *node, const Sy
     if ((node->kind == SYNTAX_IDENTIFIER || node->kind == SYNTAX_MEMBER) &&
         reference_resolve(evaluator, node, false, &reference) && reference.symbol &&
         (reference.symbol->kind == SYMBOL_SIGNAL || reference.symbol->kind == SYMBOL_LOCAL) &&
-        !reference.lacks_index) {
+        !reference.lacks_index && !reference.symbol->is_undeclared) {
         NodeId value = read_reference(evaluator, node).node;
         if (value)
             array_push(reads, value);

@@ -34,7 +34,7 @@ static Symbol *function_called(Evaluator *evaluator, const SyntaxNode *call) {
     } else {
         reference_resolve(evaluator, callee, false, &reference);
     }
-    if (!reference.symbol || reference.symbol->kind != SYMBOL_FUNCTION || reference.path)
+    if (!reference.symbol || reference.symbol->kind != SYMBOL_FUNCTION)
         elab_fail_undeclared(elab, callee, "unknown-function", callee->name);
     return !elab_failed(elab) && symbol_resolve(elab, reference.symbol) ? reference.symbol : NULL;
 }

@@ -38,14 +38,13 @@ static NodeId driven_zeros(Circuit *circuit, Drive drive) {
     return drive.enable ? circuit_binary(circuit, OP_AND, zeros, drive.enable) : zeros;
 }
 
-static void warn_of_conflict(const Resolver *resolver) {
+static void warn_of_conflict(const Resolver *resolver, const char *outcome) {
     const Symbol *symbol = resolver->net->symbol;
     Elaborator *elab = resolver->lowering->elab;
     if (!resolver->is_temporary && !resolver->lowering->must_restart &&
         net_kind(resolver->net) != DECLARE_WAND && net_kind(resolver->net) != DECLARE_WOR)
         workspace_warning(elab->workspace, "multiple-drivers", symbol_span(symbol).begin,
-                          "'%s' has several drivers at once; they are joined by OR",
-                          elab_text(elab, symbol->name));
+                          "'%s' has several drivers; %s", elab_text(elab, symbol->name), outcome);
 }
 
 // Of the drives that are not pulls. The value is NO_NODE if there are none.
@@ -59,7 +58,7 @@ static Drive join_drives(const Resolver *resolver, const Drives *active, Range r
             continue;
         Drive drive = cut_to(resolver, active->items[i], range);
         if (steady && !drive.enable && drive.value != steady && drive.strength == DRIVE_STRONG)
-            warn_of_conflict(resolver);
+            warn_of_conflict(resolver, "they are joined by OR");
         steady = drive.enable ? steady : drive.value;
         joined.value = either(circuit, joined.value, is_and ? driven_zeros(circuit, drive) : drive.value);
         joined.enable = steady ? NO_NODE : either(circuit, joined.enable, drive.enable);
@@ -83,6 +82,13 @@ static NodeId stored_charge(Circuit *circuit, Drive drive) {
 
 static Drive resolve_range(const Resolver *resolver, const Drives *active, Range range) {
     Circuit *circuit = resolver->lowering->circuit;
+    NodeId stored = active->count > 1 && !resolver->is_temporary
+                        ? shared_storage(circuit, resolver->net, active, range)
+                        : NO_NODE;
+    if (stored) {
+        warn_of_conflict(resolver, "the last write wins, as in simulation");
+        return (Drive){.value = stored};
+    }
     Drive drive = join_drives(resolver, active, range);
     for (size_t i = 0; i < active->count && (!drive.value || drive.enable); i++) {
         if (active->items[i].strength != DRIVE_PULL)
@@ -160,6 +166,43 @@ static NodeId joined_enables(Resolver *resolver) {
     return floats ? circuit_concat(circuit, resolver->enables.items, resolver->enables.count) : NO_NODE;
 }
 
+// False if the drive is not some bits of a net in `floating`.
+static bool take_enable(Lowering *lowering, const Map *floating, Drive *drive) {
+    Circuit *circuit = lowering->circuit;
+    Node value = *circuit_node(circuit, drive->value);
+    uint32_t source =
+        map_get(floating, value.op == OP_SLICE ? circuit_operand(circuit, drive->value, 0) : drive->value);
+    if (source == MAP_ABSENT)
+        return false;
+    Net *net = &lowering->nets.items[source];
+    if (!net->enable)
+        net->enable = circuit_wire(circuit, circuit_width(circuit, net->wire));
+    drive->enable = circuit_slice(circuit, net->enable, value.op == OP_SLICE ? value.data : 0, value.width);
+    return true;
+}
+
+enum { LONGEST_FLOATING_CHAIN = 8 };
+
+void drives_pass_on_floating(Lowering *lowering) {
+    Map floating = {0}; // wire -> net
+    for (size_t round = 0, known = SIZE_MAX; round < LONGEST_FLOATING_CHAIN && known != floating.count;
+         round++) {
+        known = floating.count;
+        for (uint32_t i = 0; i < lowering->nets.count; i++) {
+            const Net *net = &lowering->nets.items[i];
+            for (uint32_t index = net->last_drive; index != NO_INDEX;
+                 index = lowering->drives.items[index].previous) {
+                Drive *drive = &lowering->drives.items[index];
+                bool floats = drive->enable || take_enable(lowering, &floating, drive);
+                if (floats && !(net->symbol->direction & SYNTAX_INPUT) &&
+                    net->symbol->space->kind != SPACE_PORT)
+                    map_put(&floating, net->wire, i);
+            }
+        }
+    }
+    map_free(&floating);
+}
+
 Resolved net_resolve(Lowering *lowering, Net *net) {
     Circuit *circuit = lowering->circuit;
     Resolver resolver = {
@@ -175,6 +218,11 @@ Resolved net_resolve(Lowering *lowering, Net *net) {
     sweep(&resolver, &drives, circuit_width(circuit, net->wire));
     resolver.result.value = circuit_concat(circuit, resolver.values.items, resolver.values.count);
     resolver.result.enable = joined_enables(&resolver);
+    if (net->enable)
+        circuit_drive(circuit, net->enable,
+                      resolver.result.enable
+                          ? resolver.result.enable
+                          : circuit_filled(circuit, true, circuit_width(circuit, net->wire)));
     resolver.result.is_temporary = resolver.is_temporary;
     array_free(&drives);
     array_free(&resolver.values);

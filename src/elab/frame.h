@@ -59,6 +59,10 @@ typedef struct {
     bool is_exhaustive; // if no other arm is taken, the last is
 } Choice;
 
+static inline bool variable_is_signal(const Variable *variable) {
+    return variable->symbol && variable->symbol->kind == SYMBOL_SIGNAL && !variable->symbol->is_memory;
+}
+
 // Finds the variable that has this key, or adds `model`.
 uint32_t frame_variable(Frame *frame, uint64_t key, Variable model);
 // The longest run from `offset` that ends by `end`.

@@ -197,8 +197,7 @@ static void give_symbol(FlatLowering *state, Name name, Span span) {
 static Net *declared_bit(const FlatLowering *state, FlatPin pin, uint32_t *bit) {
     Lowering *lowering = state->lowering;
     Symbol *symbol = symbol_find(lowering->elab, lowering->body->space, pin.net);
-    if (symbol->kind != SYMBOL_SIGNAL || symbol->net >= lowering->nets.count ||
-        lowering->nets.items[symbol->net].symbol != symbol)
+    if (symbol->kind != SYMBOL_SIGNAL || !net_found(lowering, symbol))
         return NULL;
     const Type *type = symbol->type;
     int64_t offset =

@@ -44,46 +44,6 @@ static void declare_item(Lowering *lowering, const LiveItem *item) {
     declare_nets(lowering, item->space, node);
 }
 
-static bool declares_nets(const SyntaxNode *declaration) {
-    const SyntaxNode *type = declaration->children[0];
-    return declaration->tag == DECLARE_PLAIN ? type->kind == SYNTAX_TYPE && type->tag == TYPE_IMPLICIT
-                                             : declaration->tag != DECLARE_VAR;
-}
-
-// NULL unless the declarator gives a signal a value.
-static Symbol *signal_with_value(const Lowering *lowering, const LiveItem *item,
-                                 const SyntaxNode *declarator) {
-    Symbol *symbol =
-        declarator->children[1] ? symbol_find(lowering->elab, item->space, declarator->name) : NULL;
-    return symbol && symbol->kind == SYMBOL_SIGNAL && symbol->direction != SYNTAX_INPUT ? symbol : NULL;
-}
-
-static void initialise_variables(Lowering *lowering, const LiveItem *item) {
-    const SyntaxNode *node = item->node;
-    for (uint32_t i = 1; node->kind == SYNTAX_DECLARATION && !declares_nets(node) && i < node->count; i++) {
-        Symbol *symbol = signal_with_value(lowering, item, node->children[i]);
-        if (!symbol || !net_of(lowering, symbol, node)) {
-            elab_take_failure(lowering->elab);
-            continue;
-        }
-        Evaluator evaluator = lowering_evaluator(lowering, item->space, RUN_INITIAL);
-        if (!elab_allows(lowering->elab, LIMIT_WIDTH, symbol->type->width, node->span.begin))
-            return;
-        NodeId value = evaluate_as(&evaluator, node->children[i]->children[1], symbol->type);
-        if (symbol->is_memory)
-            memory_initialise(&evaluator, symbol, value, node);
-        else
-            variable_set(&evaluator, symbol, value, node);
-        elab_report_failure(lowering->elab);
-        commit_initial(&evaluator);
-    }
-}
-
-static void run_initial_block(Lowering *lowering, const LiveItem *item) {
-    if (item->node->kind == SYNTAX_PROCESS && item->node->tag == PROCESS_INITIAL)
-        lower_process(lowering, item);
-}
-
 // `node` is the text that does it: a CONTINUOUS_ASSIGN, or a DECLARATOR with a value.
 static void assign_continuously(Lowering *lowering, Namespace *space, const SyntaxNode *node,
                                 const SyntaxNode *target) {
@@ -167,6 +127,7 @@ static void lowering_free(Lowering *lowering) {
     array_free(&lowering->nets);
     array_free(&lowering->drives);
     array_free(&lowering->writes);
+    array_free(&lowering->initial_failures);
     array_free(&lowering->boxes);
     array_free(&lowering->table_roms);
     array_free(&lowering->path_of_branch);
@@ -192,16 +153,18 @@ static void lower_once(Lowering *lowering) {
     elab->work = 0;
     ports_declare(lowering);
     for_each_item(lowering, declare_item);
-    for_each_item(lowering, initialise_variables);
-    for_each_item(lowering, run_initial_block);
+    for_each_item(lowering, initialise_declared);
+    for_each_item(lowering, initialise_by_block);
     for_each_item(lowering, lower_item);
     const FlatBody *flat = syntax_flat_body(elab->syntax, lowering->body->module);
     if (flat)
         lower_flat_cells(lowering, flat);
     lower_box_instances(lowering);
     memories_finish(lowering);
-    if (!lowering->must_restart && !elab->is_aborted)
-        ports_finish(lowering);
+    if (lowering->must_restart || elab->is_aborted)
+        return;
+    initials_report_failures(lowering);
+    ports_finish(lowering);
 }
 
 void lower_body(Elaborator *elab, const Body *body, Lowered *all, uint32_t *pass_count) {

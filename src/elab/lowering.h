@@ -12,6 +12,7 @@ typedef struct {
     Symbol *symbol;
     NodeId wire;         // or the OP_MEMORY
     NodeId initial;      // constants and x, or NO_NODE
+    NodeId enable;       // a wire for the bits that do not float, if a drive needs it
     uint32_t last_drive; // or NO_INDEX
     uint32_t read_in;    // the last run of a process that read it
     bool is_read, has_variable_index;
@@ -30,6 +31,7 @@ typedef struct {
     NodeId enable;    // a bit for each of the value's, or NO_NODE if it never floats
     NodeId temporary; // if nothing reads the signal, its storage is not needed and this is its value
     Strength strength;
+    uint32_t statement;
     uint32_t previous; // drive of the same net
 } Drive;
 
@@ -84,6 +86,12 @@ typedef struct {
     bool is_visible; // a blocking write of the present process, which its later reads see
 } MemoryWrite;
 
+// An initial block or value that could not be worked out. That matters only if hardware uses what it names.
+typedef struct {
+    Failure failure;
+    Binding text;
+} InitialFailure;
+
 struct Lowering {
     Elaborator *elab;
     const Body *body;
@@ -97,6 +105,7 @@ struct Lowering {
     ARRAY(Net) nets;
     Drives drives;
     ARRAY(MemoryWrite) writes;
+    ARRAY(InitialFailure) initial_failures;
     ARRAY(LiveItem) boxes; // instances of what is not known
     Map statements;        // that are recorded, by syntax node, head and scope
     Map tables;            // (namespace, case) -> index in `table_roms`
@@ -138,6 +147,8 @@ void assignment_record(Evaluator *evaluator, const Symbol *symbol, NodeId value)
 
 // NULL after a failure. Valid until the next net is made.
 Net *net_of(Lowering *lowering, Symbol *symbol, const SyntaxNode *at);
+// NULL if it has none yet.
+Net *net_found(const Lowering *lowering, const Symbol *symbol);
 // These return NO_NODE or false after a failure, as when a constant is wanted.
 NodeId net_read(Evaluator *evaluator, Symbol *symbol, const SyntaxNode *at);
 // The same without counting as a read.
@@ -163,6 +174,11 @@ typedef struct {
 Resolved net_resolve(Lowering *lowering, Net *net);
 // Drives the net's wire with what its own drivers make.
 void net_settle(Lowering *lowering, Net *net, Resolved resolved);
+
+// Before nets are resolved: makes a drive that only passes on a tri-state net float when that net does.
+void drives_pass_on_floating(Lowering *lowering);
+// shared_storage.c: the value of some bits that several processes assign. NO_NODE unless all are storage.
+NodeId shared_storage(Circuit *circuit, const Net *net, const Drives *drives, Range range);
 
 // ---- memories.c ----
 
@@ -190,11 +206,21 @@ void memories_finish(Lowering *lowering);
 // $readmemh or $readmemb (memory_files.c).
 void memory_load(Evaluator *evaluator, const SyntaxNode *call, uint32_t digit_bits);
 
+// ---- initials.c ----
+
+// Takes the initial values from an item, if it is a declaration of variables or else an initial block.
+void initialise_declared(Lowering *lowering, const LiveItem *item);
+void initialise_by_block(Lowering *lowering, const LiveItem *item);
+// Once it is known which signals are used.
+void initials_report_failures(Lowering *lowering);
+// Whether the values in a declaration are continuous assignments, and not initial values.
+bool declares_nets(const SyntaxNode *declaration);
+// NULL unless the declarator gives a signal a value.
+Symbol *signal_with_value(const Lowering *lowering, const LiveItem *item, const SyntaxNode *declarator);
+
 // ---- processes.c, storage.c ----
 
 void lower_process(Lowering *lowering, const LiveItem *item);
-// Keeps the constants that the evaluator's frame has assigned as initial values.
-void commit_initial(Evaluator *evaluator);
 
 // One run of a clocked process: with `reset` active, or, for the last, with none.
 typedef struct {

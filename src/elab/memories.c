@@ -85,11 +85,12 @@ static NodeId after_write(Circuit *circuit, NodeId word, NodeId address, NodeId 
 NodeId memory_read(Evaluator *evaluator, const Reference *reference, const SyntaxNode *at) {
     Lowering *lowering = evaluator->lowering;
     const Symbol *symbol = reference->symbol;
-    const Net *net = &lowering->nets.items[symbol->net];
+    Net *net = &lowering->nets.items[symbol->net];
     if (!symbol->is_memory || reference->lacks_index) // ruled out just now
         return NO_NODE;
     if (evaluator->mode == RUN_INITIAL)
         return initial_word(evaluator, net, reference->address);
+    net->is_read = true;
     NodeId word = circuit_read(evaluator->circuit, net->wire, reference->address);
     elab_spend(evaluator->elab, (lowering->writes.count - lowering->first_visible_write) / 4, at->span.begin);
     for (size_t i = lowering->first_visible_write; i < lowering->writes.count; i++)

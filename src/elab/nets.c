@@ -26,11 +26,19 @@ static void add_signal(Lowering *lowering, Symbol *symbol, NodeId node) {
     array_push(&lowering->circuit->signals, signal);
 }
 
+Net *net_found(const Lowering *lowering, const Symbol *symbol) {
+    bool is_valid = symbol->net < lowering->nets.count && lowering->nets.items[symbol->net].symbol == symbol;
+    return is_valid ? &lowering->nets.items[symbol->net] : NULL;
+}
+
 Net *net_of(Lowering *lowering, Symbol *symbol, const SyntaxNode *at) {
-    if (symbol->net < lowering->nets.count && lowering->nets.items[symbol->net].symbol == symbol)
+    if (net_found(lowering, symbol))
         return &lowering->nets.items[symbol->net];
     Elaborator *elab = lowering->elab;
-    if (!symbol_resolve(elab, symbol))
+    if (symbol->space->body && symbol->space->body != lowering->body)
+        elab_fail(elab, at, "call of a function that uses '%s' of another module",
+                  elab_text(elab, symbol->name));
+    if (elab_failed(elab) || !symbol_resolve(elab, symbol))
         return NULL;
     const Type *word = type_word(symbol->type);
     if (word->form >= FORM_REAL || !word->width) {
@@ -164,6 +172,7 @@ void net_drive(Lowering *lowering, Net *net, Drive drive) {
             drive.value = driven_part(lowering, drive.value, DRIVEN_VALUE);
         }
     }
+    drive.statement = lowering->circuit->statement;
     drive.previous = net->last_drive;
     net->last_drive = (uint32_t)lowering->drives.count;
     array_push(&lowering->drives, drive);

@@ -139,6 +139,7 @@ void ports_finish(Lowering *lowering) {
     const PortList *list = module_ports(elab, lowering->body->module);
     bool is_top = lowering->body == elab->top;
     lowering->circuit->statement = 0;
+    drives_pass_on_floating(lowering);
     for (uint32_t i = 0; i < list->count; i++) {
         const Symbol *symbol = lowering->ports.items[i];
         if (!symbol || symbol->port_position != i) // listed twice

@@ -191,21 +191,9 @@ static bool has_edge(const SyntaxNode *wait) {
     return false;
 }
 
-static void lower_initial(Lowering *lowering, const LiveItem *item) {
-    Evaluator evaluator = lowering_evaluator(lowering, item->space, RUN_INITIAL);
-    execute(&evaluator, item->node->children[0]);
-    if (affects_hardware(&evaluator, item->node) && !lowering->must_restart)
-        elab_report_failure(lowering->elab);
-    elab_take_failure(lowering->elab);
-    commit_initial(&evaluator);
-}
-
 void lower_process(Lowering *lowering, const LiveItem *item) {
     const SyntaxNode *process = item->node;
-    if (process->tag == PROCESS_INITIAL) {
-        lower_initial(lowering, item);
-        return;
-    }
+
     Evaluator evaluator = lowering_evaluator(lowering, item->space, RUN_LEVEL);
     if (!affects_hardware(&evaluator, process)) // it only prints or checks
         return;

@@ -233,6 +233,8 @@ static void select_member(Evaluator *evaluator, const SyntaxNode *node, bool wan
             add_window(evaluator, reference,
                        (Window){.offset = (int64_t)field->offset, .width = (uint32_t)field->type->width},
                        node);
+    } else if (reference->symbol && reference->symbol->is_undeclared) {
+        elab_fail_undeclared(evaluator->elab, node, "undeclared", reference->symbol->name);
     } else if (reference->type->members) {
         Value result = enum_method(evaluator, node, NULL, wants_bits);
         *reference = (Reference){.value = result.node, .type = result.type};
@@ -264,6 +266,11 @@ static void resolve_name(Evaluator *evaluator, const SyntaxNode *node, Reference
     // The scalar wires of a large netlist are entered only when its syntax tree names them.
     if (!symbol && node->kind == SYNTAX_IDENTIFIER && body && body->module->flags & SYNTAX_FLAT)
         symbol = symbol_add_implicit_net(elab, body->space, node->name);
+    if (!symbol && node->kind == SYNTAX_IDENTIFIER && body && evaluator->mode > RUN_INITIAL &&
+        !elab_failed(elab)) {
+        symbol = symbol_add_implicit_net(elab, body->space, node->name);
+        symbol->is_undeclared = true;
+    }
     if (symbol)
         start_at(evaluator, symbol, reference);
     else

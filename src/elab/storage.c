@@ -1,37 +1,12 @@
-// Makes initial values and registers from what the runs of a process have left in their frames.
+// Makes registers from what the runs of a process have left in their frames.
 #include "circuit/build.h"
 #include "elab/lowering.h"
-
-static bool is_signal(const Variable *variable) {
-    return variable->symbol && variable->symbol->kind == SYMBOL_SIGNAL && !variable->symbol->is_memory;
-}
-
-void commit_initial(Evaluator *evaluator) {
-    Frame *frame = evaluator->frame;
-    Circuit *circuit = evaluator->circuit;
-    IndexArray parts = {0};
-    for (uint32_t index = 0; index < frame->variables.count; index++) {
-        Variable variable = frame->variables.items[index];
-        if (!is_signal(&variable))
-            continue;
-        parts.count = 0;
-        for (Run run = {0}; run.offset + run.width < variable.width;) {
-            run = frame_run(frame, index, run.offset + run.width, variable.width);
-            NodeId value = frame_run_value(frame, run);
-            array_push(&parts,
-                       node_is_literal(circuit, value) ? value : unknown_node(circuit, UNKNOWN_X, run.width));
-        }
-        evaluator->lowering->nets.items[variable.symbol->net].initial =
-            circuit_concat(circuit, parts.items, parts.count);
-    }
-    array_free(&parts);
-}
 
 void frame_settle(Evaluator *evaluator) {
     Frame *frame = evaluator->frame;
     for (uint32_t index = 0; index < frame->variables.count; index++) {
         Variable *variable = &frame->variables.items[index];
-        if (!is_signal(variable)) {
+        if (!variable_is_signal(variable)) {
             variable->symbol = NULL;
             continue;
         }

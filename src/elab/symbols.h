@@ -41,7 +41,8 @@ struct Symbol {
     uint16_t direction; // SYNTAX_INPUT, SYNTAX_OUTPUT, SYNTAX_REF
     bool is_parameter;  // one that an instance may set
     bool is_port;       // of a module
-    // Found out by lowering, which starts again if it guessed wrong.
+    bool is_undeclared; // read, though not where a net may be left undeclared
+                        // Found out by lowering, which starts again if it guessed wrong.
     bool is_memory, is_storage_settled;
     uint32_t net; // valid while that net points back here
     uint32_t signal, port_position;
