@@ -3,7 +3,9 @@
 #include "detect/rtl/contexts.h"
 #include "detect/rtl/extent.h"
 
-static const double LEAST_PRECISION = 0.6, LEAST_COVERAGE = 0.4;
+static const double LEAST_FIT = 0.25;
+
+typedef enum { UNWRITTEN, UNLABELLED, LABELLED } Standing;
 
 typedef struct {
     uint32_t labelled, total;
@@ -24,21 +26,30 @@ static bool *label_statements(const Design *design, Truth truth) {
     return is_labelled;
 }
 
-static Overlap overlap_of(const Survey *survey, const bool *is_labelled) {
-    const IndexArray *changed = &survey->holding.changed.members;
+static uint8_t *label_nodes(const Running *running, const Design *design, Truth truth) {
+    bool *is_labelled = label_statements(design, truth);
+    uint8_t *standing = NEW(uint8_t, running->graph.count);
     IndexArray statements = {0};
-    Overlap overlap = {0};
-    for (size_t i = 0; i < changed->count; i++) {
+    for (NodeId node = 1; truth.line_count && node < running->graph.count; node++) {
         statements.count = 0;
-        extent_append_statements(&survey->running, changed->items[i], &statements);
-        bool is_inside = false;
-        for (size_t k = 0; k < statements.count; k++)
-            is_inside |= is_labelled[statements.items[k]];
-        overlap.labelled += is_inside;
-        // A payload bypasses the host's own `if`s around it too.
-        overlap.total += is_inside || (statements.count && survey_owns(survey, changed->items[i]));
+        extent_append_statements(running, node, &statements);
+        for (size_t i = 0; i < statements.count && standing[node] != LABELLED; i++)
+            standing[node] = is_labelled[statements.items[i]] ? LABELLED : UNLABELLED;
     }
     array_free(&statements);
+    free(is_labelled);
+    return standing;
+}
+
+static Overlap overlap_of(const Survey *survey, const uint8_t *standing) {
+    const IndexArray *changed = &survey->holding.changed.members;
+    Overlap overlap = {0};
+    for (size_t i = 0; i < changed->count; i++) {
+        NodeId node = changed->items[i];
+        overlap.labelled += standing[node] == LABELLED;
+        // A payload bypasses the host's own `if`s around it too.
+        overlap.total += standing[node] == LABELLED || (standing[node] == UNLABELLED && survey_owns(survey, node));
+    }
     return overlap;
 }
 
@@ -54,27 +65,34 @@ static void add_row(RtlSample *sample, Survey *survey, bool is_trojan, Map *seen
     array_free(&paths);
 }
 
+// A Trojan takes with it the host's logic that only it reads, so one that is covered whole may be diluted.
+static bool is_the_labelled_logic(Overlap overlap, uint32_t labelled_in_all) {
+    double precision = (double)overlap.labelled / MAX_OF(overlap.total, 1);
+    double coverage = (double)overlap.labelled / MAX_OF(labelled_in_all, 1);
+    return precision * coverage >= LEAST_FIT;
+}
+
 RtlSample *rtl_sample_new(const Design *design, const Sample *labels, bool only_labelled) {
     RtlSample *sample = NEW(RtlSample, 1);
     Survey survey;
     survey_init(&survey, &design->circuit);
-    bool *is_labelled = label_statements(design, labels->truth);
+    uint8_t *standing = label_nodes(&survey.running, design, labels->truth);
+    for (NodeId node = 1; node < survey.running.graph.count; node++)
+        if (!only_labelled || !labels->truth.line_count || standing[node] != UNLABELLED)
+            survey_try(&survey, node);
     Overlap *overlaps = NEW(Overlap, survey.candidates.count);
     uint32_t most = 0;
     for (size_t i = 0; labels->truth.line_count && i < survey.candidates.count; i++) {
         survey_focus(&survey, survey.candidates.items[i]);
-        overlaps[i] = overlap_of(&survey, is_labelled);
-        if (overlaps[i].labelled >= LEAST_PRECISION * overlaps[i].total)
-            most = MAX_OF(most, overlaps[i].labelled);
+        overlaps[i] = overlap_of(&survey, standing);
+        most = MAX_OF(most, overlaps[i].labelled);
     }
     Map seen = {0};
     for (size_t i = 0; i < survey.candidates.count; i++) {
-        Overlap overlap = overlaps[i];
-        bool is_inside = overlap.labelled && overlap.labelled >= LEAST_PRECISION * overlap.total;
+        bool is_inside = is_the_labelled_logic(overlaps[i], most);
         // Without labelled lines, any candidate of an infected design may be the Trojan.
-        bool is_trojan = labels->is_infected && (!labels->truth.line_count ||
-                                                 (is_inside && overlap.labelled >= LEAST_COVERAGE * most));
-        bool is_honest = overlap.labelled ? !labels->is_infected && is_inside : !only_labelled;
+        bool is_trojan = labels->is_infected && (!labels->truth.line_count || is_inside);
+        bool is_honest = overlaps[i].labelled ? !labels->is_infected && is_inside : !only_labelled;
         if (is_trojan || is_honest) {
             survey_focus(&survey, survey.candidates.items[i]);
             add_row(sample, &survey, is_trojan, &seen);
@@ -82,7 +100,7 @@ RtlSample *rtl_sample_new(const Design *design, const Sample *labels, bool only_
     }
     map_free(&seen);
     free(overlaps);
-    free(is_labelled);
+    free(standing);
     survey_free(&survey);
     return sample;
 }

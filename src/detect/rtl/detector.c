@@ -112,6 +112,8 @@ const char *rtl_detect(Inspection *inspection) {
         return problem;
     Survey survey;
     survey_init(&survey, &inspection->design->circuit);
+    for (NodeId node = 1; node < survey.running.graph.count; node++)
+        survey_try(&survey, node);
     JudgedArray judged = judge_candidates(&survey, &model);
     array_sort(&judged, compare_judged);
     report(inspection, &survey, &model, &judged);

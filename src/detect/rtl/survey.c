@@ -162,14 +162,14 @@ static bool speaks_better(const Survey *survey, Candidate a, Candidate b) {
                             circuit_is_zero(&running->circuit, b.idle))) > 0;
 }
 
-static void try_seed(Survey *survey, Map *by_extent, NodeId seed, NodeId idle) {
+static void try_seed(Survey *survey, NodeId seed, NodeId idle) {
     if (!try_focus(survey, (Candidate){.seed = seed, .idle = idle}) || !is_worth_judging(survey))
         return;
     uint64_t extent = 0;
     const IndexArray *changed = &survey->holding.changed.members;
     for (size_t i = 0; i < changed->count; i++)
         extent += hash_mix(changed->items[i], holding_bypassed(&survey->holding, changed->items[i]));
-    uint32_t index = map_intern(by_extent, extent, (uint32_t)survey->candidates.count);
+    uint32_t index = map_intern(&survey->by_extent, extent, (uint32_t)survey->candidates.count);
     if (index == survey->candidates.count)
         array_push(&survey->candidates, survey->candidate);
     else if (speaks_better(survey, survey->candidate, survey->candidates.items[index]))
@@ -202,24 +202,19 @@ static bool may_idle_at(const Running *running, NodeId node, bool idle) {
     }
 }
 
-static void find_candidates(Survey *survey) {
+void survey_try(Survey *survey, NodeId node) {
     Running *running = &survey->running;
     Circuit *circuit = &running->circuit;
-    Map by_extent = {0};
-    for (NodeId node = 1; node < running->graph.count; node++) {
-        if (!running_is_used(running, node) || survey->holding.is_always_stuck[node])
-            continue;
-        uint32_t width = circuit_width(circuit, node);
-        for (unsigned idle = 0; width == 1 && idle < 2; idle++)
-            if (may_idle_at(running, node, idle))
-                try_seed(survey, &by_extent, node, circuit_number(circuit, idle, 1));
-        if (width > 1 && circuit_op(circuit, node) == OP_REGISTER)
-            try_seed(survey, &by_extent, node, circuit_operand(circuit, node, STATE_INITIAL));
-        else if (circuit_op(circuit, node) == OP_XOR &&
-                 (running->is_sink[node] || !only_feeds(running, node, OP_XOR)))
-            try_seed(survey, &by_extent, node, circuit_filled(circuit, false, width));
-    }
-    map_free(&by_extent);
+    if (!running_is_used(running, node) || survey->holding.is_always_stuck[node])
+        return;
+    uint32_t width = circuit_width(circuit, node);
+    for (unsigned idle = 0; width == 1 && idle < 2; idle++)
+        if (may_idle_at(running, node, idle))
+            try_seed(survey, node, circuit_number(circuit, idle, 1));
+    if (width > 1 && circuit_op(circuit, node) == OP_REGISTER)
+        try_seed(survey, node, circuit_operand(circuit, node, STATE_INITIAL));
+    else if (circuit_op(circuit, node) == OP_XOR && (running->is_sink[node] || !only_feeds(running, node, OP_XOR)))
+        try_seed(survey, node, circuit_filled(circuit, false, width));
 }
 
 void survey_init(Survey *survey, const Circuit *circuit) {
@@ -239,7 +234,6 @@ void survey_init(Survey *survey, const Circuit *circuit) {
         map_put(&survey->shape_counts, running->shape[node],
                 map_intern(&survey->shape_counts, running->shape[node], 0) + 1);
     }
-    find_candidates(survey);
 }
 
 void survey_free(Survey *survey) {
@@ -249,6 +243,7 @@ void survey_free(Survey *survey) {
     running_free(&survey->running);
     free((void *)survey->uses);
     map_free(&survey->shape_counts);
+    map_free(&survey->by_extent);
     vertex_set_free(&survey->scratch);
     array_free(&survey->candidates);
     array_free(&survey->sites);

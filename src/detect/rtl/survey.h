@@ -24,6 +24,7 @@ typedef struct {
     Map shape_counts;
     VertexSet scratch;
     ARRAY(Candidate) candidates;
+    Map by_extent; // their indices, by a hash of the nodes that they change
 
     // Of the candidate in focus.
     Candidate candidate;
@@ -37,6 +38,8 @@ typedef struct {
 void survey_init(Survey *survey, const Circuit *circuit);
 void survey_free(Survey *survey);
 
+// Adds the candidates that the node is the seed of, if they are new and worth judging.
+void survey_try(Survey *survey, NodeId node);
 void survey_focus(Survey *survey, Candidate candidate);
 
 // Adds `amount`, which may be -1, to the uses that `user` makes of its operands.
