@@ -421,6 +421,43 @@ static void add_item(Builder *builder, const SyntaxNode *item) {
     add_statement(builder, (Slot){.parent = NO_PARENT}, item);
 }
 
+// The names of the module's ports, in order.
+static IndexArray port_names(const SyntaxNode *module) {
+    IndexArray names = {0};
+    const SyntaxNode *ports = module->children[MODULE_PORTS];
+    for (uint32_t index = 0; index < syntax_count(ports); index++) {
+        const SyntaxNode *port = ports->children[index];
+        if (port->kind == SYNTAX_PORT)
+            array_push(&names, port->name);
+        for (uint32_t name = 1; port->kind == SYNTAX_DECLARATION && name < port->count; name++)
+            array_push(&names, port->children[name]->name);
+    }
+    return names;
+}
+
+static void add_connection(Builder *builder, unsigned label, Name inner, const SyntaxNode *argument) {
+    const SyntaxNode *outer = argument->count ? argument->children[0] : NULL;
+    if (outer && !(outer->kind == SYNTAX_IDENTIFIER && outer->name == inner))
+        add_syntax(builder, add_node(builder, (Slot){NO_PARENT, argument->span, false}, label, inner), outer);
+}
+
+// Flattening leaves of an instance only its connections, and nothing of one that joins equal names.
+static void add_connections(Builder *builder, const SyntaxNode *instance, const SyntaxNode *module) {
+    const SyntaxNode *parameters = instance->children[INSTANCE_PARAMETERS];
+    for (uint32_t index = 0; index < syntax_count(parameters); index++)
+        add_connection(builder, LABEL_PARAM_ARG, parameters->children[index]->name,
+                       parameters->children[index]);
+    IndexArray ports = {0};
+    for (uint32_t place = 0; INSTANCE_FIRST_PORT + place < instance->count; place++) {
+        const SyntaxNode *argument = instance->children[INSTANCE_FIRST_PORT + place];
+        if (place == 0 && !argument->name)
+            ports = port_names(module);
+        add_connection(builder, SYNTAX_ARGUMENT, place < ports.count ? ports.items[place] : argument->name,
+                       argument);
+    }
+    array_free(&ports);
+}
+
 static void add_netlist_cells(Builder *builder, Design *design, const FlatBody *flat) {
     enum { ARENA_BYTES = 1 << 20 };
     Arena arena = {0};
@@ -442,9 +479,13 @@ static void add_body(Builder *builder, Design *design, const Body *body) {
             add_netlist_cells(builder, design, flat);
     }
     for (size_t index = 0; index < body->items.count; index++) {
-        const SyntaxNode *item = body->items.items[index].node;
-        if ((item->id || !flat) && is_new(builder, item))
-            add_item(builder, item);
+        const LiveItem *item = &body->items.items[index];
+        if ((flat && !item->node->id) || !is_new(builder, item->node))
+            continue;
+        if (item->child)
+            add_connections(builder, item->node, item->child->module);
+        else
+            add_item(builder, item->node);
     }
 }
 

@@ -75,11 +75,21 @@ static bool add_paper_trojans(Preparation *preparation) {
     return preparation->samples.count > wanted;
 }
 
+// A scan also judges spare modules and other `ifdef settings, so the model must know clean ones.
+static bool add_clean_build(void *context, Design *build) {
+    Preparation *preparation = context;
+    array_push(&preparation->samples, (Sample){.is_generated = true, .use = USE_TRAINING});
+    fill_sample(&array_last(&preparation->samples), preparation->arena, build);
+    return false;
+}
+
 static const char *prepare(Preparation *preparation) {
     const char *refusal = path_detector_refusal(preparation->design);
     if (refusal)
         return refusal;
     fill_sample(&preparation->samples.items[0], preparation->arena, preparation->design);
+    if (preparation->protocol != PROTOCOL_PAPER && preparation->entry->label == LABEL_CLEAN)
+        design_visit_other_builds(preparation->design, add_clean_build, preparation);
     bool is_paper_host = preparation->protocol == PROTOCOL_PAPER &&
                          strcmp(preparation->entry->id, preparation->settings[PAPER_HOST].text) == 0;
     return is_paper_host && !add_paper_trojans(preparation) ? "it has no place for the paper's Trojans"

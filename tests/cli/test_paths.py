@@ -87,3 +87,11 @@ def test_a_constant_table_is_one_token_but_its_odd_rows_are_kept(htscan: Htscan)
     assert "<entry>,IntConst|Case|BlockingSubstitution|Rvalue|IntConst,<entry>" in found
     assert "8'hc3,IntConst|Case|BlockingSubstitution|Rvalue|Identifier,key" in found
     assert len(found) < 60
+
+
+def test_an_instance_leaves_only_its_connections(htscan: Htscan) -> None:
+    source = """module top (input a, b, output y); inner u (a, b, y); endmodule
+    module inner (a, enable, y); input a, enable; output y; endmodule"""
+    assert [found for found in contexts(htscan, source) if "Decl" not in found] == [
+        "enable,PortArg|Identifier,b"
+    ]
