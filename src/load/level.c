@@ -8,6 +8,8 @@ enum {
     MOST_CELL_PORTS = 12,
     LARGEST_CELL = 24,
     FEWEST_ASSIGNED_GATES = 64,
+    MOST_STATEMENTS_AMONG_GATES = 4,
+    STATEMENTS_PER_PROCESS = 4,
     GATES_PER_STATEMENT = 8,
     FEWEST_GATES_OF_A_PART = 256
 };
@@ -60,11 +62,11 @@ static bool is_bitwise(const SyntaxNode *node) {
 }
 
 static bool is_wiring(const SyntaxNode *node) {
-    for (uint32_t i = 0; i < node->count; i++)
-        if (node->children[i] && !is_wiring(node->children[i]))
-            return false;
-    return (node->kind >= SYNTAX_IDENTIFIER && node->kind <= SYNTAX_NUMBER) ||
-           node->kind == SYNTAX_CONCATENATION || node->kind == SYNTAX_REPLICATION;
+    bool holds = (node->kind >= SYNTAX_IDENTIFIER && node->kind <= SYNTAX_NUMBER) ||
+                 node->kind == SYNTAX_CONCATENATION || node->kind == SYNTAX_REPLICATION;
+    for (uint32_t i = 0; holds && i < node->count; i++)
+        holds = is_wiring(node->children[i]);
+    return holds;
 }
 
 static bool is_gate(Loader *loader, const SyntaxNode *instance) {
@@ -88,9 +90,11 @@ static void tally_items(Loader *loader, const SyntaxNode *node, Tally *tally) {
     } else if (node->kind == SYNTAX_CONTINUOUS_ASSIGN || node->kind == SYNTAX_DECLARATOR) {
         const SyntaxNode *value = node->children[1];
         if (value && !is_wiring(value))
-            ++*(is_bitwise(value) ? &tally->bitwise_assignments : &tally->statements);
-    } else if (node->kind == SYNTAX_ASSIGN) {
-        tally->statements++;
+            ++*(tally->statements < MOST_STATEMENTS_AMONG_GATES && is_bitwise(value)
+                    ? &tally->bitwise_assignments
+                    : &tally->statements);
+    } else if (node->kind == SYNTAX_PROCESS || node->kind == SYNTAX_FUNCTION) {
+        tally->statements += STATEMENTS_PER_PROCESS;
     } else {
         for (uint32_t i = node->kind == SYNTAX_DECLARATION; i < node->count; i++) // not into its type
             tally_items(loader, node->children[i], tally);
@@ -108,7 +112,8 @@ void level_find(Design *design) {
             continue;
         Tally tally = {0};
         tally_items(loader, module->children[MODULE_ITEMS], &tally);
-        bool are_gates = tally.bitwise_assignments >= FEWEST_ASSIGNED_GATES;
+        bool are_gates = tally.bitwise_assignments >= FEWEST_ASSIGNED_GATES &&
+                         tally.statements < MOST_STATEMENTS_AMONG_GATES;
         gates += tally.gates + (are_gates ? tally.bitwise_assignments : 0);
         statements += tally.statements + (are_gates ? 0 : tally.bitwise_assignments);
         if (module->flags & SYNTAX_FLAT)
