@@ -87,6 +87,8 @@ def rows() -> Iterator[Row]:
     times = [measure(*scan, row["path"], "--top", row["top"], statuses=VERDICTS).seconds for row in designs]
     yield Row("code2vec scan, median corpus design", "budget", statistics.median(times), 0.003, goal=1)
     yield Row(f"code2vec scan, {len(designs)} designs, a process each", "budget", sum(times), 1, goal=1)
+    batch = measure(*scan, need_corpus("rtl.tsv"), statuses=VERDICTS).seconds
+    yield Row(f"code2vec scan, {len(designs)} designs as one batch", "budget", batch, 1, goal=1)
 
     designs = designs[::EVERY_NTH_DESIGN]
     listings = [measure(HTSCAN, "paths", row["path"], "--top", row["top"], runs=1).output for row in designs]
