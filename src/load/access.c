@@ -46,9 +46,13 @@ static bool lies_in(const char *path, const char *folder) {
 }
 
 bool access_allow(Loader *loader, const char *folder, bool is_from_list) {
+    uint64_t key = hash_mix(hash_string(folder), is_from_list);
+    if (map_get(&loader->allowed_folders, key) != MAP_ABSENT)
+        return true;
     char real[PATH_MAX];
     if (!realpath(folder, real))
         return false;
+    map_put(&loader->allowed_folders, key, true);
     for (size_t i = loader->roots.count; i-- > 0;)
         if (lies_in(real, loader->roots.items[i].real_path) &&
             loader->roots.items[i].is_from_list <= is_from_list)
@@ -90,8 +94,8 @@ static SourceText text_in_memory(const Loader *loader, const char *path, uint64_
 }
 
 static uint32_t open_file(Loader *loader, const char *path, Span asked_by) {
-    char real[PATH_MAX];
-    uint64_t identity = hash_string(realpath(path, real) ? real : path);
+    struct stat status;
+    uint64_t identity = stat(path, &status) == 0 ? hash_mix(status.st_dev, status.st_ino) : hash_string(path);
     uint32_t index = map_get(&loader->files_by_identity, identity);
     if (index != MAP_ABSENT)
         return index;

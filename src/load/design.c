@@ -271,6 +271,7 @@ static void loader_free(Loader *loader) {
     array_free(&loader->sources);
     array_free(&loader->netlists);
     array_free(&loader->roots);
+    map_free(&loader->allowed_folders);
     map_free(&loader->files_by_identity);
     array_free(&loader->opened);
     map_free(&loader->lookups);

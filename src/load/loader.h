@@ -70,7 +70,8 @@ struct Loader {
     const Design *usual; // for another build
 
     ARRAY(Root) roots;
-    Map files_by_identity; // hash of the real path -> index in `opened`
+    Map allowed_folders;   // as they were written
+    Map files_by_identity; // hash of device and inode -> index in `opened`
     ARRAY(const Source *) opened;
     Map lookups;                 // hash of a name and the file that asks for it -> index in `opened`
     Map included_texts;          // the address of each text that was included
