@@ -84,6 +84,21 @@ static void switched_loads(const Bench *bench, const Lanes *values, uint64_t *pr
     }
 }
 
+static void find_rare_nets(Bench *bench, uint64_t *counts) {
+    uint64_t *ones = NEW(uint64_t, bench->logic->node_count);
+    uint64_t *toggles = NEW(uint64_t, bench->logic->node_count);
+    simulator_take_counts(bench->simulator, counts, ones, toggles);
+    for (size_t i = 0; i < bench->probes.count; i++) {
+        Probe probe = bench->probes.items[i];
+        double probability = (double)ones[probe.node] / (RANDOM_CYCLES * LANE_COUNT);
+        if (probability < RARE_BELOW || probability > 1 - RARE_BELOW)
+            array_push(&bench->rare, {literal_when(literal_of(probe.node), probability < 0.5), probe.nets,
+                                      (uint32_t)toggles[probe.node] / 2});
+    }
+    free(ones);
+    free(toggles);
+}
+
 // Finds the rare nets and returns the change in power.
 static double run_random_vectors(Bench *bench) {
     uint64_t *counts = NEW(uint64_t, bench->logic->node_count);
@@ -98,13 +113,7 @@ static double run_random_vectors(Bench *bench) {
         for (size_t lane = 0; cycle > 1 && lane < 64; lane++)
             change += MAX_OF(loads[0][lane], loads[1][lane]) - MIN_OF(loads[0][lane], loads[1][lane]);
     }
-    for (size_t i = 0; i < bench->probes.count; i++) {
-        Probe probe = bench->probes.items[i];
-        double probability = (double)(uint32_t)counts[probe.node] / (RANDOM_CYCLES * LANE_COUNT);
-        if (probability < RARE_BELOW || probability > 1 - RARE_BELOW)
-            array_push(&bench->rare, {2 * probe.node + (probability > 0.5), probe.nets,
-                                      (uint32_t)(counts[probe.node] >> 32) / 2});
-    }
+    find_rare_nets(bench, counts);
     free(counts);
     free(previous);
     return change * MILLIWATTS_PER_LOAD / (64 * (RANDOM_CYCLES - 1));
