@@ -58,11 +58,12 @@ static IndexArray list_unset_variables(const Evidence *evidence) {
 // Prefers a trace that needs nothing of the power-up state. Failing that, the testbench has to provide zeros.
 static void settle_power_up(Evidence *evidence, uint64_t effort) {
     IndexArray variables = list_unset_variables(evidence);
-    if (variables.count && !firing_is_robust(&evidence->trace, &evidence->goal)) {
+    if (variables.count && !firing_is_robust(&evidence->trace, &evidence->goal, LOGIC_STATE)) {
         FiringGoal goal = evidence->goal;
         goal.reset_cycles = FLUSHING_RESET_CYCLES;
         Trace flushed = {0};
-        if (search(&flushed, &goal, effort, false) == WITNESS_FIRED && firing_is_robust(&flushed, &goal)) {
+        if (search(&flushed, &goal, effort, false) == WITNESS_FIRED &&
+            firing_is_robust(&flushed, &goal, LOGIC_STATE)) {
             trace_free(&evidence->trace);
             evidence->trace = flushed;
             evidence->goal = goal;
@@ -89,6 +90,9 @@ static void summarise(Evidence *evidence) {
                     witness->preloaded, witness->preload_value, witness->real_cycles);
     if (witness->needs_zero_power_up)
         text_add(&text, " if registers without a reset start at 0");
+    if (witness->needs_zero_unknowns)
+        text_format(&text, " %s X, undriven nets and black boxes give 0",
+                    witness->needs_zero_power_up ? "and" : "if");
     for (size_t index = 0; index < MIN_OF(witness->changed_output_count, NAMED_OUTPUTS); index++)
         text_format(&text, "%s`%s`", index ? ", " : "; ", witness->changed_outputs[index]);
     if (witness->changed_output_count > NAMED_OUTPUTS)
@@ -168,6 +172,7 @@ static void seek_firing(Evidence *evidence, uint64_t effort) {
     WitnessStatus status = search(&evidence->trace, &evidence->goal, effort, true);
     if (status == WITNESS_FIRED) {
         settle_power_up(evidence, effort);
+        witness->needs_zero_unknowns = !firing_is_robust(&evidence->trace, &evidence->goal, LOGIC_FREE);
         witness->cycles = (uint32_t)evidence->trace.cycles.count - 1;
         evidence->goal.work = effort * EFFECT_WORK;
         firing_show_effect(&evidence->trace, &evidence->goal);
@@ -208,6 +213,13 @@ static bool gather_evidence(Evidence *evidence, Design *design, const WitnessOpt
     return is_saved;
 }
 
+// Synthesis removes logic that can never act, so a netlist that holds a clear but dormant Trojan has still
+// been tampered with. Without being asked for witnesses, a scan lets such a finding stand.
+static bool is_worth_a_cheap_proof(const Finding *finding, const Design *design) {
+    static const double CLEAR_SCORE = 0.8;
+    return finding->trigger_count && (design->level != LEVEL_NETLIST || finding->score < CLEAR_SCORE);
+}
+
 bool witness_find(Finding *finding, Arena *arena, const Logic *logic, const Controls *controls,
                   Design *design, const WitnessOptions *options) {
     Literal *trigger = ARENA_NEW(arena, Literal, finding->trigger_count);
@@ -223,7 +235,7 @@ bool witness_find(Finding *finding, Arena *arena, const Logic *logic, const Cont
     bool is_saved = true;
     if (options->folder)
         is_saved = gather_evidence(&evidence, design, options);
-    else if (finding->trigger_count && is_refuted(&evidence.goal, CHEAP_PROOF_WORK))
+    else if (is_worth_a_cheap_proof(finding, design) && is_refuted(&evidence.goal, CHEAP_PROOF_WORK))
         *evidence.witness = (Witness){WITNESS_UNREACHABLE, .summary = UNREACHABLE_SUMMARY};
     else
         return true;

@@ -37,6 +37,7 @@ struct Witness {
     size_t wave_count;
     uint32_t first_wave_cycle, wave_cycles;
     bool needs_zero_power_up; // it depends on registers that nothing resets, which the testbench sets to 0
+    bool needs_zero_unknowns; // it depends on X, an undriven net or a black box, which no testbench can set
 
     // For WITNESS_FIRED_FROM_STATE.
     const char *preloaded;     // the counter's name

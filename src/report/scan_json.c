@@ -104,6 +104,7 @@ json_t *witness_json(const Witness *witness) {
     if (witness->status == WITNESS_FIRED || witness->status == WITNESS_FIRED_FROM_STATE) {
         json_object_set_new(object, "cycles", json_count(witness->cycles));
         json_object_set_new(object, "needs_zero_power_up", json_boolean(witness->needs_zero_power_up));
+        json_object_set_new(object, "needs_zero_unknowns", json_boolean(witness->needs_zero_unknowns));
         json_object_set_new(object, "changed_outputs",
                             json_texts(witness->changed_outputs, witness->changed_output_count));
     }
