@@ -17,7 +17,7 @@ synthesize() {
 table_3() {
     echo "id,label,family,path" | tee iscas.csv >aes.csv
     for host in "${hosts[@]}"; do
-        echo "${host#*/},clean,${host#*/},\"$corpus/gate/$host.bench\"" >>iscas.csv
+        echo "${host#*/},clean,${host#*/},\"$corpus/gate/$host.v\"" >>iscas.csv
     done
     synthesize AES-TjFree
     for trojan in AES-T100 AES-T200 AES-T1000; do
@@ -35,44 +35,43 @@ table_3() {
 
 # Makes the folder $1 with $2 Trojans in $host, and as many clean designs, listed in trojan.tsv and clean.tsv.
 make_designs() {
-    "$htscan" inject "$host" -o "$1" --count "$2" --seed "$2" --watch rare --harmless -q >/dev/null
+    "$htscan" inject "$host" -o "$1" --count "$2" --seed "$2" --watch rare --harmless -q
     awk -F '\t' -v to="$1/" 'NR == 1 { print > (to "trojan.tsv"); print > (to "clean.tsv"); next }
         { print > (to ($2 == "trojan" ? "trojan" : "clean") ".tsv") }' "$1/manifest.tsv"
     if [ "$clean" = bare ]; then
-        "$htscan" mutate "$host" -o "$1/bare" --count "$2" --rewrite rename -q >/dev/null
-        cp "$1/bare/manifest.tsv" "$1/bare/clean.tsv"
+        "$htscan" mutate "$host" -o "$1/bare" --count "$2" --rewrite rename -q
     fi
 }
 
 clean_of() {
-    if [ "$clean" = bare ]; then echo "$1/bare/clean.tsv"; else echo "$1/clean.tsv"; fi
+    if [ "$clean" = bare ]; then echo "$1/bare/manifest.tsv"; else echo "$1/clean.tsv"; fi
 }
 
 attack() {
-    "$htscan" mutate "$1" --against "$2" --tries 40 -o "$3" -q >/dev/null
+    "$htscan" mutate "$1" --against "$2" --tries 20 -o "$3" -q
 }
 
 # The share of the Trojans in $2 and of the clean test designs that the model $1 judges rightly.
 accuracy() {
-    "$htscan" eval "$2" "$(clean_of test)" --protocol fixed --model "$1" --format json |
-        awk '/"generated": *\{/ { inside = 1 } inside && /"accuracy"/ { printf "%.1f", 100 * $2; inside = 0 }'
+    "$htscan" eval "$2" "$(clean_of test)" --protocol fixed --model "$1" |
+        awk '$1 == "generated" && !done++ { print $7 + 0 }'
 }
 
 trees_added() {
-    awk '/"values": *\[/ { inside = 1; next } inside && /\]/ { print count; inside = 0 } inside { count++ }' | head -1
+    awk '/"values": *\[/ { inside = 1; next } inside && /\]/ { print count; inside = 0 } inside { count++ }'
 }
 
 table_5() {
-    echo "host before attacked retrained attacked-again trees added seconds"
+    echo "host before attacked retrained attacked-again trees added CPU-seconds"
     for name in "${hosts[@]}"; do
-        host=$corpus/gate/$name.bench
+        host=$corpus/gate/$name.v
         mkdir "$work/${name#*/}" && cd "$work/${name#*/}"
         make_designs train 100
-        make_designs test 25
+        make_designs test 20
         trees=$("$htscan" train train/trojan.tsv "$(clean_of train)" --method seb -o first.model --format json | trees_added)
         attack train/trojan.tsv first.model lessons
         attack test/trojan.tsv first.model attacked
-        TIMEFORMAT=%R
+        TIMEFORMAT=%U
         { time "$htscan" train train/trojan.tsv "$(clean_of train)" lessons/manifest.tsv --resume first.model \
             -o second.model --format json >second.json; } 2>seconds
         attack test/trojan.tsv second.model again

@@ -39,11 +39,16 @@ static Finding judge_design(Inspection *inspection, const Ensemble *ensemble) {
                        .score = seb_score(ensemble, &features),
                        .kind = "whole-design",
                        .waterfall = waterfall_explain(arena, ensemble, features.values, name_feature)};
-    finding.summary = arena_format(
-        arena,
-        "As a whole, the design resembles the %s ones that the model was trained on; %s weighs most. "
-        "This method names no gates.",
-        finding.score >= SUSPECT_SCORE ? "infected" : "clean", finding.waterfall.reasons[0].feature);
+    bool is_suspect = finding.score >= SUSPECT_SCORE;
+    const Reason *strongest = finding.waterfall.reasons;
+    while (strongest + 1 < finding.waterfall.reasons + finding.waterfall.count &&
+           (strongest->contribution > 0) != is_suspect)
+        strongest++;
+    finding.summary =
+        arena_format(arena,
+                     "As a whole, the design resembles the model's %s examples, above all in %s. "
+                     "This method names no gates.",
+                     is_suspect ? "infected" : "clean", strongest->feature);
     return finding;
 }
 
