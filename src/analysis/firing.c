@@ -32,6 +32,15 @@ bool firing_find_near(Trace *trace, const FiringGoal *goal) {
     return search_end(&search);
 }
 
+// Scan chains can load any state, at the price of a long trace, so they come second.
+static bool check(Search *search, Bounds bounds) {
+    if (search_bounded(search, bounds))
+        return true;
+    bounds.frees_controls = bounds.loads_chains = true;
+    bounds.work = search->goal->work / 4;
+    return search->goal->controls->scan_enable_count && search_bounded(search, bounds);
+}
+
 // Exploration and model checking take turns, whichever has spent less, and each goes deeper when it is stuck.
 static void climb(Search *search) {
     uint32_t cycles = FIRST_CYCLES;
@@ -49,7 +58,7 @@ static void climb(Search *search) {
             exploring += before - search_budget(search);
         } else if (can_check) {
             size_t milestones = search->milestones.count;
-            if (!search_bounded(search, bounds) || search->milestones.count == milestones) {
+            if (!check(search, bounds) || search->milestones.count == milestones) {
                 bounds.depth *= 2;
                 bounds.work *= 2;
             }
@@ -93,15 +102,17 @@ bool firing_find_far(Trace *trace, const FiringGoal *goal) {
            find_with_controls(trace, &attempt);
 }
 
-bool firing_is_robust(const Trace *trace, const FiringGoal *goal) {
+bool firing_is_robust(const Trace *trace, const FiringGoal *goal, LogicKind kind) {
     const Logic *logic = goal->logic;
+    if (kind == LOGIC_FREE && logic->first_free == logic->first_state)
+        return true;
     bool *marks = NEW(bool, logic->node_count);
     IndexArray cone = {0};
     logic_cone(logic, goal->trigger, goal->trigger_count, CONE_SEQUENTIAL, marks, &cone);
     Simulator *simulator = simulator_new(logic, goal->controls, &(SimulatorOptions){.cone = marks});
     Random random = random_stream(goal->seed, 1);
-    for (uint32_t node = logic->first_state; node < logic->first_read; node++)
-        if (!logic_state(logic, node)->has_initial)
+    for (uint32_t node = logic->first_free; node < logic->first_read; node++)
+        if (logic->nodes[node].kind == kind && (kind == LOGIC_FREE || !logic_state(logic, node)->has_initial))
             lanes_randomise(&simulator_leaves(simulator)[node], &random);
     Lanes fired = {0};
     for (uint32_t cycle = 0; cycle < trace->cycles.count; cycle++) {

@@ -18,8 +18,9 @@ typedef struct {
 bool firing_find_near(Trace *trace, const FiringGoal *goal);
 bool firing_find_far(Trace *trace, const FiringGoal *goal);
 
-// Whether the trace fires whatever the registers without a reset or an initial value held at power-up.
-bool firing_is_robust(const Trace *trace, const FiringGoal *goal);
+// Whether the trace fires with random values, in place of zeros, for the leaves of a kind: LOGIC_FREE, or
+// LOGIC_STATE for the power-up of those without an initial value.
+bool firing_is_robust(const Trace *trace, const FiringGoal *goal, LogicKind kind);
 
 // Tries to make an output differ from the design with the trigger held off, by choosing the inputs that the
 // trigger does not depend on and by adding cycles. The trace still fires afterwards.

@@ -19,7 +19,10 @@ static const Style STYLES[LANE_WORDS] = {
     {.changes = 16},
 };
 
-enum { INPUT_WORK = 3, SCANNING_WORD = 4 };
+enum { INPUT_WORK = 3, SCANNING_WORD = 2 };
+
+// Of that word, those that shift all the time, which brings what the chains hold to an output.
+static const uint64_t SHIFTING_LANES = 0xffff;
 
 static uint64_t fixed_lanes(const Wander *wander, Style style, uint32_t node, uint64_t key) {
     if (style.keeps && wander->kept)
@@ -36,12 +39,15 @@ static uint64_t apply_word(const Wander *wander, uint32_t cycle, uint32_t word, 
         return 0;
     for (size_t index = 0; index < wander->inputs->count; index++) {
         uint32_t node = wander->inputs->items[index];
-        InputRole role = wander->controls->inputs[node].role;
-        if (role != INPUT_DATA && !(role == INPUT_SCAN_ENABLE && word == SCANNING_WORD))
+        InputControl input = wander->controls->inputs[node];
+        if (input.role != INPUT_DATA && !(input.role == INPUT_SCAN_ENABLE && word == SCANNING_WORD))
             continue;
         uint64_t key = hash_mix(wander->seed, map_pair(node, word));
         uint64_t fixed = cycle || style.keeps ? fixed_lanes(wander, style, node, key) : 0;
         leaves[node][word] = (leaves[node][word] & fixed) | (hash_mix(key, cycle) & ~fixed);
+        if (input.role == INPUT_SCAN_ENABLE)
+            leaves[node][word] =
+                input.active ? leaves[node][word] | SHIFTING_LANES : leaves[node][word] & ~SHIFTING_LANES;
         if (wander->is_mirrored)
             leaves[node][word + LANE_WORDS / 2] = leaves[node][word];
     }
