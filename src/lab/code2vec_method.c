@@ -20,6 +20,8 @@ enum {
     PAPER_TROJANS
 };
 
+enum { PAPER_FOLDS = 4, PAPER_ROUNDS = 20 };
+
 // The first five, with their grids, are the paper's Table II.
 static const SettingInfo SETTINGS[] = {
     [EPOCHS] = {"epochs", "100", 1, 1e5, "passes over the designs", "50,100,200", true, false},
@@ -97,7 +99,7 @@ static const char *prepare(Preparation *preparation) {
 }
 
 // The paper sets the Trojans of one source, and those that it made, against the clean designs of other
-// hosts. A manifest without that source gives all its Trojans; one with no other hosts gives its twins.
+// hosts. A manifest without that source gives all its Trojans; one with too few other hosts gives its twins.
 static void choose_paper_samples(Samples samples, const Setting *settings, bool *chosen) {
     bool has_source = false;
     for (size_t index = 0; index < samples.count; index++) {
@@ -111,12 +113,12 @@ static void choose_paper_samples(Samples samples, const Setting *settings, bool 
         chosen[index] |= sample->is_infected && (!has_source || sample->is_generated);
         is_host[sample->family] |= chosen[index];
     }
-    bool has_other_hosts = false;
+    size_t unrelated = 0;
     for (size_t index = 0; index < samples.count; index++)
-        has_other_hosts |= !samples.items[index]->is_infected && !is_host[samples.items[index]->family];
+        unrelated += !samples.items[index]->is_infected && !is_host[samples.items[index]->family];
     for (size_t index = 0; index < samples.count; index++) {
         const Sample *sample = samples.items[index];
-        chosen[index] |= !sample->is_infected && (!has_other_hosts || !is_host[sample->family]);
+        chosen[index] |= !sample->is_infected && (unrelated < PAPER_FOLDS || !is_host[sample->family]);
     }
     free(is_host);
 }
@@ -177,14 +179,15 @@ static void judge(const void *opened, const Sample *sample, Result *result) {
     array_push(&result->findings, (Finding){.score = code2vec_score(opened, bag->triples, bag->count, NULL)});
 }
 
-const Method CODE2VEC_METHOD = {.name = PATH_METHOD_NAME,
-                                .settings = SETTINGS,
-                                .setting_count = COUNT_OF(SETTINGS),
-                                .paper = {.folds = 4, .rounds = 20, .choose = choose_paper_samples},
-                                .needs_only_syntax = true,
-                                .prepare = prepare,
-                                .train = train,
-                                .open = open_network,
-                                .judge = judge,
-                                .close = free,
-                                .is_judged_by_scan = true};
+const Method CODE2VEC_METHOD = {
+    .name = PATH_METHOD_NAME,
+    .settings = SETTINGS,
+    .setting_count = COUNT_OF(SETTINGS),
+    .paper = {.folds = PAPER_FOLDS, .rounds = PAPER_ROUNDS, .choose = choose_paper_samples},
+    .needs_only_syntax = true,
+    .prepare = prepare,
+    .train = train,
+    .open = open_network,
+    .judge = judge,
+    .close = free,
+    .is_judged_by_scan = true};

@@ -9,6 +9,12 @@ typedef struct {
     uint64_t lot;
 } Family;
 
+// What a fold has been dealt so far.
+typedef struct {
+    size_t counts[CLASS_COUNT];
+    uint32_t families;
+} Load;
+
 const char *sample_row(const Sample *sample) {
     return sample->row ? sample->row : sample->entry->family;
 }
@@ -53,16 +59,16 @@ static uint32_t *deal_families(const Experiment *experiment, uint32_t count, uin
     }
     qsort(families, experiment->family_count, sizeof *families, compare_families);
     uint32_t *fold_of = NEW(uint32_t, experiment->family_count);
-    Family *loads = NEW(Family, count);
+    Load *loads = NEW(Load, count);
     for (const Family *family = families; family < families + experiment->family_count; family++) {
         Class group = class_of(family);
         uint32_t lightest = 0;
         for (uint32_t fold = 1; fold < count; fold++)
-            if (map_pair(loads[fold].counts[group], loads[fold].index) <
-                map_pair(loads[lightest].counts[group], loads[lightest].index))
+            if (map_pair(loads[fold].counts[group], loads[fold].families) <
+                map_pair(loads[lightest].counts[group], loads[lightest].families))
                 lightest = fold;
         fold_of[family->index] = lightest;
-        loads[lightest].index++; // here, the number of its families
+        loads[lightest].families++;
         for (size_t each = 0; each < CLASS_COUNT; each++)
             loads[lightest].counts[each] += family->counts[each];
     }

@@ -102,7 +102,7 @@ void training_advance(Training *training, double share);
 
 // --protocol paper: samples, generated ones included, are dealt at random into folds.
 typedef struct {
-    uint32_t folds;  // 0 if the method has no such protocol
+    uint32_t folds;  // 0 for the usual four
     uint32_t rounds; // a round tests one fold, and after `folds` of them the samples are dealt again
     bool by_row;     // each row of the paper's table has its own models
     // Clears `chosen` for samples that the paper's setting lacks. May be NULL.
@@ -137,7 +137,7 @@ typedef struct {
     void (*attribute)(const void *opened, Samples samples, Attributions *attributions);
 } Method;
 
-// Their names, the first choice of --method aside.
+// Those in lab/methods.c, as choices of --method.
 #define METHOD_NAMES "rtl|netlist|code2vec|seb|forest"
 
 // NULL if there is none of that name.
