@@ -20,16 +20,16 @@ static void put_badge(Text *text, const Finding *finding) {
     markup(text, "<span class='badge %s'>%s</span>", finding_status(finding), finding_status(finding));
 }
 
-// What a summary quotes between backticks is set as code.
-static void put_summary(Text *text, const char *summary) {
-    for (const char *open = strchr(summary, '`'); open && strchr(open + 1, '`');
-         open = strchr(summary, '`')) {
+// What a sentence quotes between backticks is set as code.
+static void put_sentence(Text *text, const char *sentence) {
+    for (const char *open = strchr(sentence, '`'); open && strchr(open + 1, '`');
+         open = strchr(sentence, '`')) {
         const char *close = strchr(open + 1, '`');
-        markup(text, "%.*s<code>%.*s</code>", (int)(open - summary), summary, (int)(close - open - 1),
+        markup(text, "%.*s<code>%.*s</code>", (int)(open - sentence), sentence, (int)(close - open - 1),
                open + 1);
-        summary = close + 1;
+        sentence = close + 1;
     }
-    markup(text, "%s", summary);
+    markup(text, "%s", sentence);
 }
 
 static void put_ranking(Text *text, Arena *arena, const Scan *scan, size_t first, size_t count,
@@ -51,7 +51,7 @@ static void put_ranking(Text *text, Arena *arena, const Scan *scan, size_t first
         put_badge(text, finding);
         markup(text, "</td><td class='place'><code>%s</code></td><td>",
                finding->place_count ? path_file_name(place_text(arena, finding->places)) : "");
-        put_summary(text, finding->summary);
+        put_sentence(text, finding->summary);
         text_add(text, "</td></tr>\n");
     }
     text_add(text, "</table></section>\n");
@@ -114,12 +114,15 @@ static void put_finding(Text *text, Arena *arena, const Finding *finding, size_t
            finding_id(finding));
     put_badge(text, finding);
     markup(text, " <small>%s, score %.2f</small></h2><p>", finding->kind, finding->score);
-    put_summary(text, finding->summary);
+    put_sentence(text, finding->summary);
     text_add(text, "</p><dl>\n");
     Fact facts[MOST_FACTS];
     size_t count = finding_facts(arena, finding, SHOWN_NAMES, facts);
-    for (size_t i = 0; i < count; i++)
-        markup(text, "<dt>%s</dt><dd>%s</dd>\n", facts[i].label, facts[i].text);
+    for (size_t i = 0; i < count; i++) {
+        markup(text, "<dt>%s</dt><dd>", facts[i].label);
+        put_sentence(text, facts[i].text);
+        text_add(text, "</dd>\n");
+    }
     markup(text, "<dt>fingerprint</dt><dd><code>%016llx</code></dd></dl>\n",
            (unsigned long long)finding->fingerprint);
     if (finding->place_count) {
@@ -212,9 +215,9 @@ void scan_write_html(Text *text, const ScanReport *report) {
            verdict_name(scan->result.verdict), headline, verdict_sentence(&arena, scan),
            coverage_sentence(&arena, scan));
     put_ranking(text, &arena, scan, 0, scan->listed, "Findings");
+    put_unread(text, workspace);
     for (size_t i = 0; i < MIN_OF(scan->listed, DETAILED_FINDINGS); i++)
         put_finding(text, &arena, &scan->result.findings.items[i], i + 1);
-    put_unread(text, workspace);
     put_ranking(text, &arena, scan, scan->listed, nearest_count(scan),
                 "Nearest candidates below the threshold");
     put_unused_waivers(text, &arena, scan);

@@ -37,16 +37,21 @@ typedef struct {
     uint32_t columns;
 } Layout;
 
-// One whose inputs are all placed; else one that opens the earliest loop, at a register if there is one.
+// One whose inputs are all placed; else one that opens the earliest loop. A loop is best opened behind a
+// register, so that the register follows the logic that feeds it, and what it controls comes last.
 static uint32_t next_part(const Layout *layout, const Graph *graph, const uint32_t *groups) {
     uint32_t best = 0;
     uint64_t best_rank = UINT64_MAX;
     for (uint32_t part = 0; part < graph->count; part++) {
         Neighbours inputs = graph_neighbours(graph, part, FANIN);
         bool waits = false;
-        for (uint32_t i = 0; i < inputs.count; i++)
-            waits |= layout->slots.items[inputs.items[i]].column == UNPLACED;
-        uint64_t rank = waits ? map_pair(groups[part] + 1, !layout->cone->parts.items[part].is_storage) : 0;
+        bool waits_for_logic = false;
+        for (uint32_t i = 0; i < inputs.count; i++) {
+            bool is_unplaced = layout->slots.items[inputs.items[i]].column == UNPLACED;
+            waits |= is_unplaced;
+            waits_for_logic |= is_unplaced && !layout->cone->parts.items[inputs.items[i]].is_storage;
+        }
+        uint64_t rank = waits ? map_pair(groups[part] + 1, waits_for_logic) : 0;
         if (layout->slots.items[part].column == UNPLACED && rank < best_rank) {
             best = part;
             best_rank = rank;
@@ -127,10 +132,14 @@ static void route_wires(Layout *layout) {
     map_free(&shared);
 }
 
-static int compare_heights(const void *left, const void *right) {
+static double slot_top(const Slot *slot) {
+    return slot->y - slot->room / 2;
+}
+
+static int compare_tops(const void *left, const void *right) {
     const Slot *a = *(const Slot *const *)left;
     const Slot *b = *(const Slot *const *)right;
-    return a->y != b->y ? COMPARE(a->y, b->y) : COMPARE(a, b);
+    return slot_top(a) != slot_top(b) ? COMPARE(slot_top(a), slot_top(b)) : COMPARE(a, b);
 }
 
 // Puts each slot level with its neighbours on one side, then pushes apart those that overlap.
@@ -151,7 +160,7 @@ static void settle_column(Layout *layout, uint32_t column, bool follows_left) {
         slot->y = count ? sum / count : slot->y;
         array_push(&stack, slot);
     }
-    array_sort(&stack, compare_heights);
+    array_sort(&stack, compare_tops);
     for (size_t i = 1; i < stack.count; i++) {
         double y = fmax(stack.items[i]->y,
                         stack.items[i - 1]->y + (stack.items[i - 1]->room + stack.items[i]->room) / 2);
@@ -168,14 +177,20 @@ static double assign_heights(Layout *layout) {
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         for (uint32_t i = 0; i < layout->columns; i++)
             settle_column(layout, sweep % 2 ? layout->columns - 1 - i : i, sweep % 2 == 0);
-    double top = INFINITY;
-    double height = 0;
+    ARRAY(Slot *) all = {0};
     for (size_t i = 0; i < layout->slots.count; i++)
-        top = fmin(top, layout->slots.items[i].y - layout->slots.items[i].room / 2);
-    for (size_t i = 0; i < layout->slots.count; i++) {
-        layout->slots.items[i].y -= top;
-        height = fmax(height, layout->slots.items[i].y + layout->slots.items[i].room / 2);
+        array_push(&all, &layout->slots.items[i]);
+    array_sort(&all, compare_tops);
+    // Bands that hold nothing in any column are closed up.
+    double height = 0;
+    double lift = -INFINITY;
+    for (size_t i = 0; i < all.count; i++) {
+        Slot *slot = all.items[i];
+        lift = fmax(lift, slot_top(slot) - height);
+        slot->y -= lift;
+        height = fmax(height, slot_top(slot) + slot->room);
     }
+    array_free(&all);
     return height;
 }
 
