@@ -43,21 +43,45 @@ static uint32_t add_element(Tracer *tracer, NodeId node, PartKind kind) {
 }
 
 static bool is_wiring(Op op) {
-    return op == OP_NONE || op == OP_CONSTANT || op == OP_SLICE || op == OP_CONCAT || op == OP_WIRE;
+    return op == OP_NONE || op == OP_CONSTANT || op == OP_UNKNOWN || op == OP_SLICE || op == OP_CONCAT ||
+           op == OP_WIRE;
 }
 
+// A chain of one operator without names in between, as a `case` or `a && b && c` gives, is drawn as its last
+// link.
 static void add_members(Tracer *tracer, const NodeId *nodes, size_t count, PartKind kind) {
+    const Circuit *circuit = tracer->circuit;
+    VertexSet *inner_links = &tracer->walk;
+    vertex_set_clear(inner_links);
+    for (size_t i = 0; i < count; i++) {
+        const Node *info = circuit_node(circuit, nodes[i]);
+        bool can_chain = info->op == OP_MUX || info->op == OP_AND || info->op == OP_OR || info->op == OP_XOR;
+        for (uint32_t j = 0; can_chain && j < info->operand_count; j++) {
+            NodeId operand = circuit_operand(circuit, nodes[i], j);
+            if (circuit_op(circuit, operand) == info->op && !tracer->signal_of[operand])
+                vertex_set_add(inner_links, operand);
+        }
+    }
     for (size_t i = 0; i < count; i++)
-        if (!is_wiring(circuit_op(tracer->circuit, nodes[i])))
+        if (!is_wiring(circuit_op(circuit, nodes[i])) && !vertex_set_has(inner_links, nodes[i]))
             add_element(tracer, nodes[i], kind);
 }
 
-// Clocks and resets would only clutter the picture.
+static bool is_member(const Tracer *tracer, NodeId node) {
+    uint32_t element = map_get(&tracer->element_of, element_key(tracer, node));
+    return element != MAP_ABSENT && tracer->elements.items[element].kind != PART_HOST;
+}
+
+// The host's clocks and resets would only clutter the picture.
 static void walk_to_operands(Tracer *tracer, NodeId node) {
     const Node *info = circuit_node(tracer->circuit, node);
-    uint32_t count = op_is_storage(info->op) ? STATE_NEXT + 1 : info->operand_count;
-    for (uint32_t i = 0; i < count && tracer->walk.members.count < WALK_STEPS; i++)
-        vertex_set_add(&tracer->walk, circuit_operand(tracer->circuit, node, i));
+    for (uint32_t i = 0; i < info->operand_count && tracer->walk.members.count < WALK_STEPS; i++) {
+        NodeId operand = circuit_operand(tracer->circuit, node, i);
+        bool is_data =
+            !op_is_storage(info->op) || i == STATE_NEXT || (info->op == OP_LATCH && i == STATE_CLOCK);
+        if (is_data || is_member(tracer, operand))
+            vertex_set_add(&tracer->walk, operand);
+    }
 }
 
 // Looks through wiring, the insides of a gate and nameless logic of the host.
@@ -67,8 +91,7 @@ static void trace_inputs(Tracer *tracer, uint32_t element) {
     for (size_t i = 0; i < tracer->walk.members.count; i++) {
         NodeId node = tracer->walk.members.items[i];
         Op op = circuit_op(tracer->circuit, node);
-        bool is_element =
-            op == OP_GATE || tracer->signal_of[node] || map_get(&tracer->element_of, node) != MAP_ABSENT;
+        bool is_element = op == OP_GATE || tracer->signal_of[node] || is_member(tracer, node);
         if (is_element && !is_wiring(op))
             array_push(&tracer->edges, {add_element(tracer, node, PART_HOST), element});
         else

@@ -64,7 +64,7 @@ static void put_schematic(Text *text, const Finding *finding) {
         text_add(text, "<h3>Schematic</h3><p><small><span class='badge trigger'>trigger</span> <span "
                        "class='badge payload'>payload</span> "
                        "<span class='badge candidate'>host</span> Square boxes hold state and dashed wires "
-                       "feed back. Clocks are left out.</small></p><figure>");
+                       "feed back. The host's clocks are left out.</small></p><figure>");
         draw_schematic(text, &cone);
         text_add(text, "</figure>\n");
     }
