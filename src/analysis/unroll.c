@@ -7,6 +7,7 @@ enum {
     // A latch's literal changes in every step even when its value does not, so such steps are counted.
     LEVEL_STEP_LIMIT = 4,
     EVALUATION_WORK = 8,
+    NEW_NODE_WORK = 40, // a large graph misses the cache
     STATE_WORK = 3,
 };
 
@@ -84,6 +85,7 @@ static Literal evaluate(Unroller *unroller, uint32_t node) {
 Literal unroller_value(Unroller *unroller, Literal literal) {
     if (literal <= LITERAL_TRUE)
         return literal;
+    size_t node_count = unroller->graph->nodes.count;
     demand(unroller, literal);
     while (unroller->pending.count) {
         uint32_t node = array_last(&unroller->pending);
@@ -95,6 +97,7 @@ Literal unroller_value(Unroller *unroller, Literal literal) {
             unroller->work += EVALUATION_WORK;
         }
     }
+    unroller->work += NEW_NODE_WORK * (unroller->graph->nodes.count - node_count);
     return literal_mapped(unroller->values, literal);
 }
 

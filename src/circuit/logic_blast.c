@@ -159,21 +159,48 @@ static void connect(Blaster *blaster, NodeId node) {
                 operand_bits(blaster, node, 0)[bit];
 }
 
-// Roughly the nodes that it may add, so that a wide multiplier is refused before it is built.
+// Roughly the nodes that it may add. Wiring adds none, but a literal takes a quarter of the room of one.
 static uint64_t expected_nodes(const Circuit *circuit, NodeId node) {
     uint64_t width = circuit_width(circuit, node);
     Op op = circuit_op(circuit, node);
+    if (op == OP_GATE || op == OP_SLICE)
+        return 0;
+    if (op == OP_CONSTANT || op == OP_NOT || op == OP_CONCAT)
+        return width / 4;
     if (op == OP_MULTIPLY || op == OP_DIVIDE || op == OP_REMAINDER)
         return 2 * width * width;
+    if (op >= OP_SHIFT_LEFT && op <= OP_SHIFT_RIGHT_SIGNED)
+        return width * words_address_width((uint32_t)width);
+    if (op == OP_ADD || op == OP_SUBTRACT || op == OP_EQUAL || op == OP_LESS || op == OP_PARITY)
+        return 3ULL * circuit_width(circuit, circuit_operand(circuit, node, 0));
     if (op == OP_MEMORY)
         return memory_expanded_bits(circuit, node) * circuit_node(circuit, node)->operand_count;
+    if (op == OP_MEMORY_READ)
+        return width + memory_read_nodes(circuit, circuit_operand(circuit, node, READ_MEMORY));
     return width;
 }
 
-static bool blast_values(Blaster *blaster, Workspace *workspace) {
+// Refuses a design before any of it is built, and points at its largest operator.
+static bool is_within_limit(const Circuit *circuit, Workspace *workspace) {
+    uint64_t total = 0;
+    uint64_t most = 0;
+    NodeId largest = NO_NODE;
+    for (NodeId node = 1; node < circuit->nodes.count && total < UINT64_MAX / 2; node++) {
+        uint64_t nodes = expected_nodes(circuit, node);
+        total += nodes;
+        largest = nodes > most ? node : largest;
+        most = MAX_OF(most, nodes);
+    }
+    if (!workspace_allows(workspace, LIMIT_LOGIC_NODES, total, logic_word_location(circuit, largest)))
+        return false;
+    if (total > UINT32_MAX / 32) // the simulator's places would not fit 32 bits
+        memory_exhausted();
+    return true;
+}
+
+static void blast_values(Blaster *blaster) {
     const Circuit *circuit = blaster->circuit;
     Logic *logic = blaster->logic;
-    uint64_t limit = MIN_OF(limit_value(&workspace->limits, LIMIT_LOGIC_NODES), UINT32_MAX / 8);
     array_resize(&logic->bits, 1); // NO_NODE reads as one bit of 0
     for (NodeId node = 1; node < circuit->nodes.count; node++) {
         const Node *word = circuit_node(circuit, node);
@@ -182,34 +209,27 @@ static bool blast_values(Blaster *blaster, Workspace *workspace) {
                 logic->first_bit[circuit_operand(circuit, node, 0)] + (word->op == OP_SLICE ? word->data : 0);
             continue;
         }
-        // A literal takes a quarter of the room of a node.
-        uint64_t size =
-            MAX_OF(blaster->graph->nodes.count, logic->bits.count / 4) + expected_nodes(circuit, node);
-        if (size > limit) {
-            if (workspace_allows(workspace, LIMIT_LOGIC_NODES, size, logic_word_location(circuit, node)))
-                memory_exhausted();
-            return false;
-        }
         logic->first_bit[node] = (uint32_t)logic->bits.count;
         size_t width = word->op == OP_MEMORY ? memory_expanded_bits(circuit, node) : word->width;
         array_resize(&logic->bits, logic->bits.count + width);
         blast_value(blaster, node, logic->bits.items + logic->first_bit[node]);
     }
-    return true;
 }
 
 bool draft_blast(Draft *draft, Workspace *workspace) {
     Logic *logic = draft->logic;
+    if (!is_within_limit(logic->circuit, workspace))
+        return false;
     Blaster blaster = {.draft = draft,
                        .logic = logic,
                        .circuit = logic->circuit,
                        .graph = &draft->graph,
                        .memories.draft = draft};
     logic->first_bit = NEW(uint32_t, logic->circuit->nodes.count);
-    bool fits = blast_values(&blaster, workspace);
-    for (NodeId node = 1; fits && node < logic->circuit->nodes.count; node++)
+    blast_values(&blaster);
+    for (NodeId node = 1; node < logic->circuit->nodes.count; node++)
         connect(&blaster, node);
     memory_blaster_free(&blaster.memories);
     map_free(&blaster.pulses);
-    return fits;
+    return true;
 }

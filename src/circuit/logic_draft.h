@@ -36,7 +36,7 @@ Location logic_word_location(const Circuit *circuit, NodeId node);
 // False after recording that a limit was passed.
 bool draft_blast(Draft *draft, Workspace *workspace);
 // The nodes that are `live`, in an order that depends on the structure alone.
-IndexArray draft_rank(const Draft *draft, const bool *live);
+IndexArray draft_rank(const Draft *draft, const bool *live, bool has_loops);
 // Resolves wires, cuts loops, drops what nothing refers to, and numbers the nodes as logic.h says.
 void draft_order(Draft *draft);
 
@@ -50,6 +50,8 @@ typedef struct {
 
 // The bits that the memory expands to, which is none if it is kept or a ROM.
 size_t memory_expanded_bits(const Circuit *circuit, NodeId memory);
+// Roughly the gates that reading it takes.
+size_t memory_read_nodes(const Circuit *circuit, NodeId memory);
 void memory_blast_cells(MemoryBlaster *blaster, NodeId memory, Literal *cells);
 void memory_blast_read(MemoryBlaster *blaster, NodeId read, Literal *data);
 // Once all nodes have their bits.

@@ -48,6 +48,11 @@ size_t memory_expanded_bits(const Circuit *circuit, NodeId memory) {
     return memory_bits(circuit, memory);
 }
 
+size_t memory_read_nodes(const Circuit *circuit, NodeId memory) {
+    return is_small_rom(circuit, memory) ? memory_bits(circuit, memory) / 4
+                                         : memory_expanded_bits(circuit, memory);
+}
+
 void memory_blast_cells(MemoryBlaster *blaster, NodeId memory, Literal *cells) {
     Logic *logic = blaster->draft->logic;
     const Circuit *circuit = logic->circuit;

@@ -188,7 +188,7 @@ static void renumber(Draft *draft, Pass pass) {
     size_t count = draft->graph.nodes.count;
     forget_table(&draft->graph);
     bool *live = find_live(draft);
-    IndexArray ranked = pass == PASS_UNTANGLE ? (IndexArray){0} : draft_rank(draft, live);
+    IndexArray ranked = pass == PASS_UNTANGLE ? (IndexArray){0} : draft_rank(draft, live, pass == PASS_CUT);
     for (uint32_t node = 1; pass == PASS_UNTANGLE && node < count; node++)
         if (live[node])
             array_push(&ranked, node);

@@ -44,8 +44,9 @@ typedef struct {
     Link *links; // NULL while they are being counted
     Vertex *vertices;
     uint32_t *order;
-    Cell *cells;     // by the position at which they start
-    IndexArray news; // vertices whose cell has changed
+    Cell *cells;                  // by the position at which they start
+    IndexArray news;              // vertices whose cell has changed
+    uint64_t *is_alone, *is_news; // bits by vertex, which stay in the cache when the arrays do not
     IndexArray touched_cells;
     ARRAY(Weighted) sorted;
 } Ranker;
@@ -223,6 +224,9 @@ static void split_cell(Ranker *ranker, uint32_t start) {
         ranker->order[position] = sorted[index].vertex;
         ranker->vertices[sorted[index].vertex] = (Vertex){.cell = part, .position = position};
     }
+    for (part = start; part < end; part += ranker->cells[part].size)
+        if (ranker->cells[part].size == 1)
+            bits_set(ranker->is_alone, ranker->order[part], true);
     uint32_t after_largest = largest + ranker->cells[largest].size;
     if (largest > start)
         array_append(&ranker->news, ranker->order + start, largest - start);
@@ -231,10 +235,10 @@ static void split_cell(Ranker *ranker, uint32_t start) {
 }
 
 static inline void touch(Ranker *ranker, uint32_t index, uint64_t weight) {
+    if (bits_get(ranker->is_alone, index))
+        return;
     Vertex *vertex = &ranker->vertices[index];
     Cell *cell = &ranker->cells[vertex->cell];
-    if (cell->size == 1)
-        return;
     vertex->weight += weight;
     uint32_t untouched_end = vertex->cell + cell->size - cell->touched;
     if (vertex->position >= untouched_end)
@@ -248,10 +252,22 @@ static inline void touch(Ranker *ranker, uint32_t index, uint64_t weight) {
     vertex->position = untouched_end - 1;
 }
 
+// Many are visited faster in the order of their links.
+static void sort_news(Ranker *ranker) {
+    if (ranker->news.count < ranker->count / 64)
+        return;
+    while (ranker->news.count)
+        bits_set(ranker->is_news, array_pop(&ranker->news), true);
+    for (uint32_t word = 0; word < bits_words(ranker->count); word++)
+        for (uint64_t *rest = &ranker->is_news[word]; *rest; *rest &= *rest - 1)
+            array_push(&ranker->news, 64 * word + (uint32_t)__builtin_ctzll(*rest));
+}
+
 static void refine(Ranker *ranker) {
     while (ranker->touched_cells.count) {
         while (ranker->touched_cells.count)
             split_cell(ranker, array_pop(&ranker->touched_cells));
+        sort_news(ranker);
         while (ranker->news.count) {
             uint32_t vertex = array_pop(&ranker->news);
             uint64_t cell = ranker->vertices[vertex].cell;
@@ -281,7 +297,29 @@ static void weigh_links(Ranker *ranker) {
             ranker->vertices[vertex].weight += hash_mix(1, ranker->links[link].label);
 }
 
-IndexArray draft_rank(const Draft *draft, const bool *live) {
+// Lets a vertex's weight take in those of its fan-ins, or of the gates that read it.
+static void absorb_gates(Ranker *ranker, uint32_t vertex, bool is_backward) {
+    uint64_t weight = ranker->vertices[vertex].weight;
+    for (uint32_t index = ranker->first_link[vertex]; index < ranker->first_link[vertex + 1]; index++) {
+        Link link = ranker->links[index];
+        if (link.label < 4 * LINK_NEXT && (link.label & 1) == is_backward)
+            weight += hash_scramble(ranker->vertices[link.vertex].weight + link.label);
+    }
+    ranker->vertices[vertex].weight = hash_scramble(weight);
+}
+
+// Only a head start: without loops, sweeps in the order of memory tell most gates apart.
+static void sweep(Ranker *ranker) {
+    uint32_t count = (uint32_t)ranker->draft->graph.nodes.count;
+    for (uint32_t vertex = 1; vertex < count; vertex++)
+        absorb_gates(ranker, vertex, false);
+    for (uint32_t vertex = count; vertex-- > 1;)
+        absorb_gates(ranker, vertex, true);
+    for (uint32_t vertex = 1; vertex < count; vertex++)
+        absorb_gates(ranker, vertex, false);
+}
+
+IndexArray draft_rank(const Draft *draft, const bool *live, bool has_loops) {
     const Logic *logic = draft->logic;
     size_t count =
         draft->graph.nodes.count + logic->memories.count + logic->reads.count + logic->writes.count;
@@ -290,7 +328,9 @@ IndexArray draft_rank(const Draft *draft, const bool *live) {
                      .count = (uint32_t)count,
                      .vertices = NEW(Vertex, count),
                      .order = NEW(uint32_t, count),
-                     .cells = NEW(Cell, count)};
+                     .cells = NEW(Cell, count),
+                     .is_alone = NEW(uint64_t, bits_words(count)),
+                     .is_news = NEW(uint64_t, bits_words(count))};
     uint32_t members = 0;
     for (uint32_t vertex = 0; vertex < count; vertex++) {
         if (takes_part(&ranker, vertex)) {
@@ -302,6 +342,8 @@ IndexArray draft_rank(const Draft *draft, const bool *live) {
     build_links(&ranker);
     weigh_kinds(&ranker);
     weigh_links(&ranker);
+    if (!has_loops)
+        sweep(&ranker);
     refine_by_weights(&ranker);
     weigh_origins(&ranker);
     refine_by_weights(&ranker);
@@ -318,6 +360,8 @@ IndexArray draft_rank(const Draft *draft, const bool *live) {
     free(ranker.links);
     free(ranker.vertices);
     free(ranker.cells);
+    free(ranker.is_alone);
+    free(ranker.is_news);
     array_free(&ranker.news);
     array_free(&ranker.touched_cells);
     array_free(&ranker.sorted);
