@@ -164,7 +164,13 @@ static void give_up(Search *search, const Group *group, size_t first, const char
             continue;
         gap->is_given_up = true;
         if (!is_listed && gap->holds_logic && !gap->needs_edit) {
-            list_gap(search, gap, failure ? failure : "this code is still left out", "-D NAME[=VALUE]");
+            BuildSetting setting = gap->settings[0];
+            const char *remedy = arena_format(
+                &search->coverage.arena,
+                "scan with -D %s and any macros that go with it, or ask for the branch to be mended",
+                setting.macro);
+            list_gap(search, gap, failure ? failure : "this code is still left out",
+                     *setting.macro && setting.is_defined ? remedy : NULL);
             is_listed = true;
         }
     }

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "verilog/walk.h"
 
-enum { MOST_DESCRIBED_SETTINGS = 4 };
+enum { MOST_DESCRIBED_SETTINGS = 4, MOST_NOTED_LACKS = 3 };
 // In statements. Under a larger top, the parts that were scanned before are left out as black boxes.
 enum { LARGEST_SCANNED_AGAIN = 10000 };
 
@@ -158,11 +158,11 @@ static void pass_on_unread(Coverage *coverage, const Design *build) {
         if (is_listed(listed, unread))
             continue;
         unread = coverage_locate(coverage, build, unread);
-        if (is_merely_lacking(unread))
+        if (!is_merely_lacking(unread))
+            diagnostics_add_unread(listed, unread);
+        else if (coverage->lacks++ < MOST_NOTED_LACKS)
             diagnose(listed, SEVERITY_NOTE, "other-build", unread.location,
                      "another build needs %s, which is not in the delivery", unread.name);
-        else
-            diagnostics_add_unread(listed, unread);
     }
 }
 

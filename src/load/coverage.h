@@ -10,7 +10,7 @@ typedef struct {
     void *context;
     Arena arena;
     Map seen_modules; // by a hash of their hardware; empty until another build is needed
-    uint64_t readings, nodes, tops;
+    uint64_t readings, nodes, tops, lacks;
     bool has_met_limit; // in some build; every further one might spend as much
 } Coverage;
 
