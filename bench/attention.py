@@ -33,6 +33,7 @@ def vocabulary(bags: list[list[Context]], places: tuple[int, ...], size: int) ->
 def pytorch_epoch_seconds(bags: list[list[Context]], labels: list[float]) -> float:
     """The usual implementation, helped by sparse updates and by batches without padding."""
     torch = need_module("torch")
+    torch.set_num_threads(2)
     tokens, paths = vocabulary(bags, (0, 2), TOKENS), vocabulary(bags, (1,), PATHS)
     rows = [
         torch.tensor([[tokens.get(u, 0), paths.get(s, 0), tokens.get(v, 0)] for u, s, v in bag])
@@ -70,13 +71,14 @@ def pytorch_epoch_seconds(bags: list[list[Context]], labels: list[float]) -> flo
     return min(epoch() for _ in range(THEIR_EPOCHS))
 
 
-def our_epoch_seconds(designs: list[dict[str, str]]) -> float:
+def our_epoch_seconds(designs: list[dict[str, str]], jobs: int) -> float:
     """Reading the designs and writing the model cancel out, as they are not timed for PyTorch."""
     with tempfile.TemporaryDirectory() as folder:
         manifest = Path(folder, "designs.tsv")
         lines = [f"{design['path']}\t{design['top']}\t{design['label']}\n" for design in designs]
         manifest.write_text("path\ttop\tlabel\n" + "".join(lines))
-        train = [HTSCAN, "train", manifest, "--method", "code2vec", "-o", Path(folder, "model"), "--set"]
+        train = [HTSCAN, "train", manifest, "--method", "code2vec", "-o", Path(folder, "model")]
+        train += ["--jobs", jobs, "--set"]
         short, long = (measure(*train, f"epochs={epochs}").seconds for epochs in (1, 1 + OUR_EPOCHS))
     return (long - short) / OUR_EPOCHS
 
@@ -95,5 +97,6 @@ def rows() -> Iterator[Row]:
     bags = [[context.split(",") for context in listing.split()[1:]] for listing in listings]
     millions = sum(min(len(bag), CONTEXTS) for bag in bags) / 1e6
     theirs = pytorch_epoch_seconds(bags, [float(row["label"] == "trojan") for row in designs])
-    ours = our_epoch_seconds(designs)
-    yield Row("code2vec training, a million contexts", "PyTorch", ours / millions, theirs / millions, goal=10)
+    alone, ours = our_epoch_seconds(designs, 1) / millions, our_epoch_seconds(designs, 2) / millions
+    yield Row("code2vec training, a million contexts", "PyTorch", ours, theirs / millions, goal=10)
+    yield Row("code2vec training on two threads", "one thread", ours, alone, goal=1.7)
