@@ -241,7 +241,7 @@ static void write_through(const Write *write, uint32_t depth, Reach reach, NodeI
             continue;
         NodeId chosen = enable;
         if (window.index) {
-            if (!elab_spend(write->evaluator->elab, 8 + window.width / 16, write->at->span.begin))
+            if (!elab_spend(write->evaluator->elab, WORK_PER_STEP + window.width / 16, write->at->span.begin))
                 return;
             chosen = circuit_binary(circuit, OP_EQUAL, window.index,
                                     circuit_number(circuit, i, circuit_width(circuit, window.index)));

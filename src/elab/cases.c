@@ -121,7 +121,7 @@ static void run_arms(Evaluator *evaluator, Case *state) {
         evaluator->head = begin_item(evaluator, state->otherwise);
         execute_arm(evaluator, &choice, NO_NODE, state->otherwise->children[0], rest);
     }
-    choice_join(evaluator->frame, &choice);
+    join_arms(evaluator, &choice);
 }
 
 void execute_case(Evaluator *evaluator, const SyntaxNode *node) {

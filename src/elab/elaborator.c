@@ -1,14 +1,19 @@
 #include "elab/elaborator.h"
 
 // A syntax tree's depth is met again for each call or parameter on the way, so some room is left for those.
-enum { NESTING_HEADROOM = 3, WORK_PER_SYNTAX_NODE = 8 };
+enum { NESTING_HEADROOM = 3 };
+// The work that is allowed grows with the source, so that only loops and calls meet the limit.
+enum { WORK_PER_SYNTAX_NODE = 32 };
 
 void elab_init(Elaborator *elab, Workspace *workspace, const Syntax *syntax, const ElabOptions *options) {
     *elab = (Elaborator){.workspace = workspace, .syntax = syntax, .options = *options};
     circuit_init(&elab->scratch, NO_NAME);
     elab->depth_limit = NESTING_HEADROOM * limit_value(&workspace->limits, LIMIT_NESTING);
-    uint64_t steps = MIN_OF(limit_value(&workspace->limits, LIMIT_LOOP_STEPS), UINT64_MAX >> 8);
-    elab->work_limit = WORK_PER_STEP * steps + (uint64_t)WORK_PER_SYNTAX_NODE * syntax->node_count;
+    uint64_t steps = MIN_OF(limit_value(&workspace->limits, LIMIT_LOOP_STEPS), UINT64_MAX >> 16);
+    uint64_t size = syntax->node_count;
+    for (size_t i = 0; i < syntax->flat_bodies.count; i++)
+        size += syntax->flat_bodies.items[i].pins.count;
+    elab->work_limit = WORK_PER_STEP * steps + WORK_PER_SYNTAX_NODE * size;
     for (size_t i = 0; i < options->black_box_count; i++)
         map_put(&elab->black_boxes, options->black_boxes[i], 1);
 }

@@ -55,6 +55,7 @@ struct Elaborator {
     ARRAY(Defparam *) cell_defparams;
     Map defparams_of_cell; // (namespace, instance name)
     uint64_t generate_steps;
+    uint64_t initialised_bits; // of all memories together
 
     Failure failure;
     bool is_aborted, is_catching_up;

@@ -160,6 +160,8 @@ void execute_all(Evaluator *evaluator, const SyntaxNode *list);
 void execute_arm(Evaluator *evaluator, Choice *choice, NodeId condition, const SyntaxNode *body,
                  uint32_t branch);
 
+void join_arms(Evaluator *evaluator, Choice *choice);
+
 // ---- cases.c, tables.c ----
 
 void execute_case(Evaluator *evaluator, const SyntaxNode *node);

@@ -2,6 +2,9 @@
 
 #include "circuit/build.h"
 
+// In bits touched.
+enum { WORK_PER_RUN = 32, WORK_PER_NODE = 256 };
+
 // What a stretch of bits is worth, as a whole.
 typedef struct {
     NodeId value, when;
@@ -46,7 +49,7 @@ Run frame_run(Frame *frame, uint32_t variable, uint32_t offset, uint32_t end) {
     while (offset + width < end && bits[width].node == bits->node && bits[width].when == bits->when &&
            (!bits->node || bits[width].bit == bits->bit + width))
         width++;
-    frame->work += width + 16;
+    frame->work += width + WORK_PER_RUN;
     return (Run){variable, offset, width, *bits};
 }
 
@@ -148,7 +151,7 @@ static Outcome choose(Frame *frame, NodeId select, Outcome zero, Outcome one) {
     if (zero.when != one.when)
         outcome.when = circuit_mux(circuit, select, given_select(frame, zero.when, select, false),
                                    given_select(frame, one.when, select, true));
-    frame->work += 64;
+    frame->work += WORK_PER_NODE;
     return outcome;
 }
 
@@ -264,12 +267,13 @@ static IndexArray cuts_of(const Frame *frame, const Change *changes, size_t coun
     return cuts;
 }
 
-static void join_variable(Frame *frame, const Choice *choice, const Change *changes, size_t count) {
+static void join_variable(Frame *frame, const Choice *choice, const Change *changes, size_t count,
+                          uint64_t most_work) {
     uint32_t variable = changes->run.variable;
     bool holds = frame->variables.items[variable].holds;
     IndexArray cuts = cuts_of(frame, changes, count);
     ARRAY(Entry) entries = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && frame->work <= most_work; i++) {
         Run run = changes[i].run;
         NodeId value = run.state.node || holds ? frame_run_value(frame, run) : NO_NODE;
         const uint32_t *cut = bsearch(&run.offset, cuts.items, cuts.count, sizeof *cut, compare_indices);
@@ -277,10 +281,11 @@ static void join_variable(Frame *frame, const Choice *choice, const Change *chan
             NodeId part =
                 value ? circuit_slice(frame->circuit, value, *cut - run.offset, cut[1] - *cut) : NO_NODE;
             array_push(&entries, {(uint32_t)(cut - cuts.items), changes[i].arm, {part, run.state.when}});
+            frame->work += WORK_PER_NODE;
         }
     }
     array_sort(&entries, compare_entries);
-    for (size_t first = 0, end = 0; first < entries.count; first = end) {
+    for (size_t first = 0, end = 0; first < entries.count && frame->work <= most_work; first = end) {
         uint32_t stretch = entries.items[first].stretch;
         while (end < entries.count && entries.items[end].stretch == stretch)
             end++;
@@ -294,7 +299,7 @@ static void join_variable(Frame *frame, const Choice *choice, const Change *chan
     array_free(&cuts);
 }
 
-void choice_join(Frame *frame, Choice *choice) {
+void choice_join(Frame *frame, Choice *choice, uint64_t most_work) {
     ARRAY(Change) changes = {0};
     for (uint32_t arm = 0; arm < choice->arms.count; arm++)
         for (size_t i = 0; i < choice->arms.items[arm].change_count; i++)
@@ -303,7 +308,7 @@ void choice_join(Frame *frame, Choice *choice) {
     for (size_t first = 0, end = 0; first < changes.count; first = end) {
         while (end < changes.count && changes.items[end].run.variable == changes.items[first].run.variable)
             end++;
-        join_variable(frame, choice, changes.items + first, end - first);
+        join_variable(frame, choice, changes.items + first, end - first, most_work);
     }
     array_free(&changes);
     array_free(&choice->arms);

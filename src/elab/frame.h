@@ -76,5 +76,5 @@ void frame_free(Frame *frame);
 
 void choice_open_arm(Frame *frame, Choice *choice, NodeId condition, uint32_t statement);
 void choice_close_arm(Frame *frame, Choice *choice);
-// Frees the choice.
-void choice_join(Frame *frame, Choice *choice);
+// Frees the choice. Gives up, leaving wrong values, once the frame's work passes `most_work`.
+void choice_join(Frame *frame, Choice *choice, uint64_t most_work);

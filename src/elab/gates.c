@@ -271,7 +271,7 @@ static void lower_flat_cell(FlatLowering *state, const FlatCell *cell) {
         if (pins[i].net)
             give_symbol(state, pins[i].net, cell->span);
     const SyntaxNode *node = syntax_cell_instance(&elab->arena, &elab->workspace->names, state->flat, cell);
-    elab->work = 0;
+
     lower_cell(lowering, &(LiveItem){.node = node, .space = lowering->body->space});
 }
 

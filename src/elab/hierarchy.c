@@ -94,7 +94,7 @@ static void check_import(Elaborator *elab, const SyntaxNode *import) {
 }
 
 static void expand(Elaborator *elab, Body *body) {
-    elab->work = 0;
+
     const SyntaxNode *imports = body->module->children[MODULE_IMPORTS];
     for (uint32_t i = 0; i < syntax_count(imports); i++)
         check_import(elab, imports->children[i]);

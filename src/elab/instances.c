@@ -1,6 +1,7 @@
 #include "elab/instances.h"
 
-// A new body counts as this many turns of a generate loop, which bounds recursion through parameters.
+// A new body or interface counts as this many turns of a generate loop, which bounds recursion through
+// parameters.
 enum { BODY_STEPS = 4 };
 
 static void add_port(Elaborator *elab, const SyntaxNode *module, PortList *list, ModulePort port) {
@@ -251,6 +252,11 @@ static Namespace *interface_space(Elaborator *elab, const SyntaxNode *interface,
     space->body = instance->space->body;
     space->label = label;
     space->key = key_of(elab, space);
+    uint64_t depth = 0;
+    for (const Namespace *above = space; above; above = above->holder)
+        depth++;
+    elab->generate_steps += BODY_STEPS;
+    elab_allows(elab, LIMIT_HIERARCHY_DEPTH, depth, label.span.begin);
     generate_items(elab, space, interface->children[MODULE_ITEMS]);
     return space;
 }

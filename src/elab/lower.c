@@ -150,7 +150,7 @@ void lowered_free(Lowered *lowered) {
 
 static void lower_once(Lowering *lowering) {
     Elaborator *elab = lowering->elab;
-    elab->work = 0;
+
     ports_declare(lowering);
     for_each_item(lowering, declare_item);
     for_each_item(lowering, initialise_declared);

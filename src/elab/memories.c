@@ -105,6 +105,10 @@ static void set_contents(Evaluator *evaluator, Net *net, uint64_t address, uint3
     if (!circuit_is_constant(circuit, value) || address >= depth_of(net->symbol))
         return;
     if (!net->contents) {
+        evaluator->elab->initialised_bits += net->symbol->type->width;
+        if (!elab_allows(evaluator->elab, LIMIT_MEMORY_BITS, evaluator->elab->initialised_bits,
+                         symbol_span(net->symbol).begin))
+            return;
         net->contents =
             ARENA_NEW(&evaluator->elab->workspace->arena, uint64_t, bits_words(net->symbol->type->width));
         circuit->memories.items[circuit_node(circuit, net->wire)->data].contents = net->contents;

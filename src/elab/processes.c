@@ -119,7 +119,7 @@ static void run_process(Evaluator *evaluator, const SyntaxNode *process, const S
     execute_arm(evaluator, &choice, condition, process->children[0],
                 condition ? branch_add(evaluator, evaluator->branch, condition, true, head)
                           : evaluator->branch);
-    choice_join(evaluator->frame, &choice);
+    join_arms(evaluator, &choice);
     evaluator->circuit->statement = head;
     if (elab_failed(evaluator->elab))
         box_failed(evaluator, process);

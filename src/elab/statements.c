@@ -4,6 +4,8 @@
 
 // How often a loop is unrolled while its condition is not constant.
 enum { UNCERTAIN_TURNS = 1025 };
+// Touching this many bits of a variable costs as much as an operator.
+enum { BITS_PER_WORK = 32 };
 
 typedef struct {
     Choice choice;
@@ -20,9 +22,15 @@ static void guard_open(Evaluator *evaluator, Guards *guards, NodeId condition) {
 }
 
 static bool pay_for_frame(Evaluator *evaluator, const SyntaxNode *at) {
-    uint64_t work = evaluator->frame->work / 32;
-    evaluator->frame->work %= 32;
+    uint64_t work = evaluator->frame->work / BITS_PER_WORK;
+    evaluator->frame->work %= BITS_PER_WORK;
     return elab_spend(evaluator->elab, work, at->span.begin);
+}
+
+void join_arms(Evaluator *evaluator, Choice *choice) {
+    const Elaborator *elab = evaluator->elab;
+    uint64_t left = elab->work_limit - MIN_OF(elab->work, elab->work_limit);
+    choice_join(evaluator->frame, choice, elab->is_aborted ? 0 : (left + 1) * BITS_PER_WORK);
 }
 
 static void guards_close(Evaluator *evaluator, Guards *guards, const SyntaxNode *at) {
@@ -30,7 +38,7 @@ static void guards_close(Evaluator *evaluator, Guards *guards, const SyntaxNode 
         Guard *guard = &array_pop(guards);
         if (pay_for_frame(evaluator, at))
             choice_close_arm(evaluator->frame, &guard->choice);
-        choice_join(evaluator->frame, &guard->choice);
+        join_arms(evaluator, &guard->choice);
         evaluator->branch = guard->outer_branch;
     }
     array_free(guards);
@@ -184,7 +192,7 @@ static void execute_if(Evaluator *evaluator, const SyntaxNode *node) {
         if (i + 2 < node->count)
             otherwise = branch_add(evaluator, otherwise, condition, false, evaluator->head);
     }
-    choice_join(evaluator->frame, &choice);
+    join_arms(evaluator, &choice);
 }
 
 // The counting that a loop's head does is no hardware.

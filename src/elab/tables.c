@@ -156,7 +156,7 @@ static void run_table(Evaluator *evaluator, const Table *table, uint32_t first_r
     if (table->otherwise)
         execute_arm(evaluator, &choice, NO_NODE, table->otherwise,
                     branch_add(evaluator, outer, is_hit, false, evaluator->head));
-    choice_join(evaluator->frame, &choice);
+    join_arms(evaluator, &choice);
 }
 
 bool execute_table(Evaluator *evaluator, const SyntaxNode *node, Value selector, NodeId address) {

@@ -12,7 +12,10 @@ SHIFTS = "<< >> <<< >>>".split()
 
 
 class Writer:
-    """Writes expressions and statements that are never x: no index leaves its range, no divisor is 0."""
+    """Writes expressions and statements that are never x: no index leaves its range, no divisor is 0.
+
+    Nor is one 1: in a continuous assignment, Icarus 11 gives 0 for that above 64 bits.
+    """
 
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
@@ -44,7 +47,7 @@ class Writer:
             lambda: f"({pick(UNARY)}({operand()}))",
             *[lambda: f"({operand()} {pick(BINARY)} {operand()})"] * 5,
             lambda: f"({operand()} {pick(SHIFTS)} {pick(['b', 's', '3', '40', 'c'])})",
-            lambda: f"({operand()} {pick('/%')} ({pick(['c', 'd', 'e'])} | 2'sd1))",
+            lambda: f"({operand()} {pick('/%')} ({pick(['c', 'd', 'e'])} | 3'sd2))",
             lambda: f"({pick(['b', 'd'])} ** {pick(['s', '2', '3'])})",
             lambda: f"({operand()} ? {operand()} : {operand()})",
             lambda: f"{{{operand()}, {operand()}}}",
