@@ -5,7 +5,7 @@
 #include "analysis/unroll.h"
 #include "analysis/wander.h"
 
-enum { QUIET_CYCLES = 2, MOST_TAIL_CYCLES = 1 << 17, SOLVED_CYCLES = 12, CONFLICTS = 2000 };
+enum { QUIET_CYCLES = 2, TAIL_CYCLES = 1024, SOLVED_CYCLES = 12, CONFLICTS = 2000 };
 
 typedef struct {
     Trace *trace;
@@ -81,10 +81,11 @@ static bool try_random(Contrast *contrast) {
                      contrast->watched,
                      .is_mirrored = true,
                      .seed = contrast->goal->seed};
+    // A slow design, or a long scan chain, needs longer to show the effect.
+    size_t longest = TAIL_CYCLES + 2 * (trace->cycles.count + logic->states.count);
     uint32_t tail = 0;
     for (uint64_t work = 0;
-         lane == LANE_COUNT && tail < MOST_TAIL_CYCLES && work + simulator_work(contrast->pair) < end;
-         tail++) {
+         lane == LANE_COUNT && tail < longest && work + simulator_work(contrast->pair) < end; tail++) {
         work += wander_apply(&wander, tail, leaves) + 4 * logic->outputs.count;
         lane = differing_lane(logic, simulator_sample(contrast->pair, NULL));
         simulator_tick(contrast->pair);
