@@ -177,6 +177,8 @@ bool bench_read(CellLibrary *library, const Source *source, Circuit *circuit) {
         while (reader.at < end && *reader.at != '\n' && *reader.at != '\r')
             reader.at++;
     }
+    if (!circuit->signals.count && !diagnostics_failed(&reader.nets.workspace->diagnostics))
+        fail(&reader, source->start, "there is no circuit here");
     array_free(&reader.terminals);
     return nets_finish(&reader.nets, &reader.top);
 }

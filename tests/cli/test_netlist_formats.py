@@ -111,6 +111,7 @@ DOUBLING = "".join(f".model m{i}\n.subckt m{i + 1}\n.subckt m{i + 1}\n.end\n" fo
 @pytest.mark.parametrize(
     "name, text, line, cause",
     [
+        ("d.bench", "# a failed export\n", 1, "no circuit"),
         ("d.bench", "INPUT(a)\ny = FROB(a)\n", 2, "unknown gate"),
         ("d.bench", "INPUT(a)\ny = NOT(a, a)\n", 2, "number of inputs"),
         ("d.bench", "INPUT(a)\ny = AND(a, a\n", 2, "expected"),
