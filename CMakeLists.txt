@@ -44,6 +44,11 @@ if(NOT HTSCAN_SANITIZE)
   set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endif()
 
+if(HTSCAN_FUZZ) # instrumented loops do not vectorise
+  file(GLOB numeric_sources src/learn/*.c)
+  set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS -Wno-pass-failed)
+endif()
+
 include(cmake/Embed.cmake)
 add_library(core STATIC ${library_sources} ${embedded_source})
 

@@ -111,10 +111,12 @@ static void copy_logic(Graft *graft, const IndexArray *outputs) {
     bool *is_needed = NEW(bool, trojan->node_count);
     IndexArray cone = {0};
     logic_cone(trojan, outputs->items, outputs->count, CONE_SEQUENTIAL, is_needed, &cone);
-    for (uint32_t node = trojan->first_state; node < trojan->node_count; node++)
-        if (is_needed[node] |= !outputs->count)
+    for (uint32_t node = trojan->first_state; node < trojan->node_count; node++) {
+        is_needed[node] |= !outputs->count;
+        if (is_needed[node])
             graft->wires[node] = node < trojan->first_gate ? splice_state(&graft->splice)
                                                            : copy_gate(graft, &trojan->nodes[node]);
+    }
     for (uint32_t node = trojan->first_state; node < trojan->first_read; node++)
         if (is_needed[node])
             copy_state(graft, node);

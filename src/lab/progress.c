@@ -10,7 +10,8 @@ void progress_begin(Progress *progress, const char *stage, double total) {
 }
 
 void progress_advance(Progress *progress, double amount) {
-    uint64_t millionths = progress->millionths += (uint64_t)(amount * 1e6);
+    progress->millionths += (uint64_t)(amount * 1e6);
+    uint64_t millionths = progress->millionths;
     if (progress->show && progress->total > 0)
         progress->show(progress->context, progress->stage, (double)millionths / 1e6 / progress->total);
 }

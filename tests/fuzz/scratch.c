@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <stdio.h>
 
+#include "api/scan_request.h"
 #include "base/file.h"
 #include "detect/scan.h"
 
@@ -47,8 +48,12 @@ void scratch_scan(const LoadOptions *options) {
     Design *design = design_load(options);
     ScanOptions scan_options = {.jobs = 1, .lists_all = true};
     Scan scan = {0};
-    if (!design_failed(design))
-        scan_design(&scan, design, &scan_options);
+    bool is_scanned = !design_failed(design) && scan_design(&scan, design, &scan_options);
+    for (ScanFormat format = FORMAT_TEXT; is_scanned && format <= FORMAT_ICCAD; format++) {
+        Text text = {0};
+        scan_request_report(&(ScanRequest){0}, &scan, format, &(Terminal){&text, false});
+        array_free(&text);
+    }
     const Diagnostics *diagnostics = &design->workspace.diagnostics;
     for (size_t i = 0; i < diagnostics->list.count; i++) {
         Location location = diagnostics->list.items[i].location;
