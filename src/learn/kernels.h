@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 // Compiles the function once for each vector unit; the loader picks the best that the machine has.
-#ifdef __x86_64__
+// Clang 14, which builds the fuzzers, cannot call such a function from another file.
+#if defined(__x86_64__) && !defined(__clang__)
 #define KERNEL __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
 #else
 #define KERNEL
