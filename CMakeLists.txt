@@ -32,6 +32,10 @@ if(HTSCAN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(HTSCAN_FUZZ)
+  # Clang counts adding 0 to the NULL of an empty array as an overflow, and cannot vectorise instrumented loops.
+  add_compile_options(-fno-sanitize=pointer-overflow -Wno-pass-failed)
+endif()
 
 set(libraries cadical stdc++ jansson utf8proc csv xxhash z)
 set(shared_libraries ${libraries} m -fopenmp)
@@ -42,11 +46,6 @@ file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(NOT HTSCAN_SANITIZE)
   file(GLOB numeric_sources src/learn/*.c)
   set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-endif()
-
-if(HTSCAN_FUZZ) # instrumented loops do not vectorise
-  file(GLOB numeric_sources src/learn/*.c)
-  set_source_files_properties(${numeric_sources} PROPERTIES COMPILE_OPTIONS -Wno-pass-failed)
 endif()
 
 include(cmake/Embed.cmake)
