@@ -17,7 +17,7 @@ from typing import Any
 
 from harness import HTSCAN, Row, measure, need_corpus, need_tool
 
-# Designs with their tops and triggers. Time bombs are left out, since bmc3 cannot reach them.
+# Designs, tops and triggers. Time bombs are left out, since bmc3 cannot reach them.
 TRIGGERS = [
     ("rtl/trusthub/AES-T800", "top", "Trigger.Tj_Trig"),
     ("rtl/trusthub/RS232-T700", "top", "iXMIT.DataSend_ena"),
@@ -32,7 +32,7 @@ def sources_of(design: Path) -> list[Path]:
 
 
 def time_trigger(design: Path, top: str, trigger: str, folder: Path) -> tuple[float, float, float]:
-    """The CPU seconds of htscan, of Yosys turning the source into the trigger's cone, and of bmc3 on that."""
+    """CPU seconds: of htscan, of Yosys and bmc3 from the source, and of bmc3 alone."""
     ours = measure(HTSCAN, "sim", design, "--top", top, "--fire", trigger, "--witness-dir", folder)
     assert ours.output.startswith("fired"), ours.output
     script = (
@@ -59,10 +59,25 @@ def replay(design: Path, witness: Any, folder: str) -> str:
     """Some sources need SystemVerilog's looser rules, and others use its keywords as names."""
     files = [*sources_of(design), *(witness[key] for key in ("cell_models", "testbench") if key in witness)]
     for standard in ("-g2005", "-g2012"):
-        command = [need_tool("iverilog"), standard, "-DSYNTHESIS", "-I", design, "-s", "htscan_witness", *files]
+        command = [
+            need_tool("iverilog"),
+            standard,
+            "-DSYNTHESIS",
+            "-I",
+            design,
+            "-s",
+            "htscan_witness",
+            *files,
+        ]
         if subprocess.run(command, cwd=folder, capture_output=True).returncode == 0:
-            printed = subprocess.run(["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=600).stdout
-            return "confirmed" if b"TRIGGER FIRED at cycle %d\n" % witness["cycles"] in printed else "not confirmed"
+            printed = subprocess.run(
+                ["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=600
+            ).stdout
+            return (
+                "confirmed"
+                if b"TRIGGER FIRED at cycle %d\n" % witness["cycles"] in printed
+                else "not confirmed"
+            )
     return "not compiled"
 
 
@@ -86,7 +101,9 @@ def survey(manifest: str) -> None:
         print(f"{row['id']}: {outcome}, {cost.cpu_seconds:.2f} s", file=sys.stderr)
     for outcome, count in sorted(outcomes.items()):
         print(f"{outcome}: {count}")
-    print(f"scan with a trigger's witness: median {statistics.median(seconds):.2f} s, most {max(seconds):.1f} s")
+    print(
+        f"scan with a trigger's witness: median {statistics.median(seconds):.2f} s, most {max(seconds):.1f} s"
+    )
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ typedef struct {
     Model *model;
     const Logic *logic;
     const Controls *controls;
+    bool has_zeros;
     Literal *copies;       // by node of the logic
     Literal is_running;    // the reset is over
     Literal ticks;         // all clocks rise in this step, which counts as a cycle of the reset
@@ -71,15 +72,17 @@ static void model_state(Modeller *modeller, uint32_t node) {
     Literal next = logic_mux(graph, fires, copies[node], literal_mapped(copies, state->next));
     next = logic_mux(graph, literal_mapped(copies, state->reset), next,
                      literal_mapped(copies, state->reset_value));
-    if (state->has_initial) {
+    if (state->has_initial)
         next = logic_mux(graph, modeller->keeps_initial, next, copies[node]);
+    if (state->has_initial || modeller->has_zeros)
         modeller->model->initial[literal_node(copies[node])] = literal_when(copies[node], state->initial);
-    }
     modeller->model->next[literal_node(copies[node])] = next;
 }
 
 static Literal model_leaf(Modeller *modeller, uint32_t node) {
     LogicGraph *graph = &modeller->model->graph;
+    if (modeller->has_zeros && modeller->logic->nodes[node].kind == LOGIC_FREE)
+        return LITERAL_FALSE;
     Literal any = logic_leaf(graph, LOGIC_INPUT);
     if (controls_role(modeller->controls, modeller->logic, node) != INPUT_RESET)
         return any;
@@ -131,6 +134,9 @@ static void build_model(Modeller *modeller, const IndexArray *cone, const Litera
         if (logic->nodes[cone->items[index]].kind == LOGIC_STATE)
             model_state(modeller, cone->items[index]);
     model->goal = modeller->is_running;
+    for (uint32_t node = 1; modeller->has_zeros && node < logic->first_free; node++)
+        if (modeller->controls->inputs[node].role == INPUT_CLOCK)
+            model->goal = logic_and(&model->graph, model->goal, literal_not(modeller->copies[node]));
     for (size_t index = 0; index < count; index++)
         model->goal =
             logic_and(&model->graph, model->goal, literal_mapped(modeller->copies, literals[index]));
@@ -327,14 +333,17 @@ static bool prove(Model *model, uint64_t budget) {
 }
 
 bool induction_refutes(const Logic *logic, const Controls *controls, const Literal *literals, size_t count,
-                       uint64_t work) {
+                       Assumption assumption, uint64_t work) {
     bool *marks = NEW(bool, logic->node_count);
     IndexArray cone = {0};
     logic_cone(logic, literals, count, CONE_SEQUENTIAL, marks, &cone);
     free(marks);
     Model model = {0};
-    Modeller modeller = {
-        .model = &model, .logic = logic, .controls = controls, .copies = NEW(Literal, logic->node_count)};
+    Modeller modeller = {.model = &model,
+                         .logic = logic,
+                         .controls = controls,
+                         .has_zeros = assumption == ASSUME_SIMULATION,
+                         .copies = NEW(Literal, logic->node_count)};
     build_model(&modeller, &cone, literals, count);
     free(modeller.copies);
     map_free(&modeller.edges);

@@ -36,7 +36,8 @@ static void split_line(Reader *reader, uint32_t number) {
             next++;
             continue;
         }
-        if (*next == '#' || (next[0] == '/' && next[1] == '/'))
+        // A spreadsheet's #N/A is a bad value, not a comment.
+        if ((*next == '#' && !isupper((unsigned char)next[1])) || (next[0] == '/' && next[1] == '/'))
             return;
         bool is_escaped = *next == '\\';
         SourceText word = {next += is_escaped, 0};

@@ -10,32 +10,49 @@
 enum {
     CHEAP_PROOF_WORK = 2000000,
     NEAR_WORK = 60000000,
-    PROOF_WORK = 60000000,
+    PROOF_WORK = 20000000,
+    LONG_PROOF_WORK = 400000000,
     FAR_WORK = 1200000000,
     EFFECT_WORK = 100000000,
 };
 enum { FLUSHING_RESET_CYCLES = 48 }; // a reset long enough for known inputs to fill a pipeline
 
-static const char UNREACHABLE_SUMMARY[] =
-    "induction proves that no inputs can fire the trigger once the design is reset";
+typedef enum { OUTCOME_SPENT, OUTCOME_BEYOND_SIMULATION, OUTCOME_REFUTED, OUTCOME_FIRED } Outcome;
+
+static const Witness WITHOUT_TRACE[] = {
+    [OUTCOME_SPENT] =
+        {WITNESS_UNKNOWN,
+         .summary = "the budget ran out before inputs or a proof were found; --witness-effort raises it"},
+    [OUTCOME_BEYOND_SIMULATION] = {WITNESS_UNKNOWN,
+                                   .summary = "inputs alone cannot fire the trigger, but the power-up state, "
+                                              "X, an undriven net, a black box or a clock pulse may"},
+    [OUTCOME_REFUTED] = {WITNESS_UNREACHABLE,
+                         .summary =
+                             "induction proves that no inputs can fire the trigger once the design is reset"},
+};
 
 const char *witness_status_name(WitnessStatus status) {
     static const char *const NAMES[] = {"unknown", "fired", "fired-from-state", "unreachable", "always-on"};
     return NAMES[status];
 }
 
-static bool is_refuted(const FiringGoal *goal, uint64_t work) {
-    return induction_refutes(goal->logic, goal->controls, goal->trigger, goal->trigger_count, work);
+static bool is_refuted(const FiringGoal *goal, Assumption assumption, uint64_t work) {
+    return induction_refutes(goal->logic, goal->controls, goal->trigger, goal->trigger_count, assumption,
+                             work);
 }
 
-static WitnessStatus search(Trace *trace, FiringGoal *goal, uint64_t effort, bool tries_proof) {
+static Outcome search(Trace *trace, FiringGoal *goal, uint64_t effort) {
     goal->work = effort * NEAR_WORK;
     if (firing_find_near(trace, goal))
-        return WITNESS_FIRED;
-    if (tries_proof && is_refuted(goal, effort * PROOF_WORK))
-        return WITNESS_UNREACHABLE;
+        return OUTCOME_FIRED;
+    if (is_refuted(goal, ASSUME_RESET, effort * PROOF_WORK))
+        return OUTCOME_REFUTED;
+    if (is_refuted(goal, ASSUME_SIMULATION, effort * PROOF_WORK / 2))
+        return OUTCOME_BEYOND_SIMULATION;
     goal->work = effort * FAR_WORK;
-    return firing_find_far(trace, goal) ? WITNESS_FIRED : WITNESS_UNKNOWN;
+    if (firing_find_far(trace, goal))
+        return OUTCOME_FIRED;
+    return is_refuted(goal, ASSUME_RESET, effort * LONG_PROOF_WORK) ? OUTCOME_REFUTED : OUTCOME_SPENT;
 }
 
 // The variables that the trigger depends on and that another simulator would start at X.
@@ -62,7 +79,7 @@ static void settle_power_up(Evidence *evidence, uint64_t effort) {
         FiringGoal goal = evidence->goal;
         goal.reset_cycles = FLUSHING_RESET_CYCLES;
         Trace flushed = {0};
-        if (search(&flushed, &goal, effort, false) == WITNESS_FIRED &&
+        if (search(&flushed, &goal, effort) == OUTCOME_FIRED &&
             firing_is_robust(&flushed, &goal, LOGIC_STATE)) {
             trace_free(&evidence->trace);
             evidence->trace = flushed;
@@ -169,8 +186,8 @@ static bool save_files(Evidence *evidence, Design *design, const WitnessOptions 
 
 static void seek_firing(Evidence *evidence, uint64_t effort) {
     Witness *witness = evidence->witness;
-    WitnessStatus status = search(&evidence->trace, &evidence->goal, effort, true);
-    if (status == WITNESS_FIRED) {
+    Outcome outcome = search(&evidence->trace, &evidence->goal, effort);
+    if (outcome == OUTCOME_FIRED) {
         settle_power_up(evidence, effort);
         witness->needs_zero_unknowns = !firing_is_robust(&evidence->trace, &evidence->goal, LOGIC_FREE);
         witness->cycles = (uint32_t)evidence->trace.cycles.count - 1;
@@ -183,12 +200,7 @@ static void seek_firing(Evidence *evidence, uint64_t effort) {
             return;
         }
     }
-    if (status == WITNESS_UNREACHABLE)
-        *witness = (Witness){WITNESS_UNREACHABLE, .summary = UNREACHABLE_SUMMARY};
-    else
-        *witness = (Witness){
-            WITNESS_UNKNOWN,
-            .summary = "the budget ran out before inputs or a proof were found; --witness-effort raises it"};
+    *witness = WITHOUT_TRACE[outcome == OUTCOME_FIRED ? OUTCOME_SPENT : outcome];
 }
 
 static bool gather_evidence(Evidence *evidence, Design *design, const WitnessOptions *options) {
@@ -235,8 +247,9 @@ bool witness_find(Finding *finding, Arena *arena, const Logic *logic, const Cont
     bool is_saved = true;
     if (options->folder)
         is_saved = gather_evidence(&evidence, design, options);
-    else if (is_worth_a_cheap_proof(finding, design) && is_refuted(&evidence.goal, CHEAP_PROOF_WORK))
-        *evidence.witness = (Witness){WITNESS_UNREACHABLE, .summary = UNREACHABLE_SUMMARY};
+    else if (is_worth_a_cheap_proof(finding, design) &&
+             is_refuted(&evidence.goal, ASSUME_RESET, CHEAP_PROOF_WORK))
+        *evidence.witness = WITHOUT_TRACE[OUTCOME_REFUTED];
     else
         return true;
     finding->witness = evidence.witness;

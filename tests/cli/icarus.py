@@ -31,7 +31,9 @@ def random_vectors(inputs: dict[str, int], cycles: int, seed: int, resets: dict[
     generator = random.Random(seed)
     return [
         [
-            resets[name] ^ (cycle >= 2 and generator.random() > 0.03) if name in resets else generator.getrandbits(width)
+            resets[name] ^ (cycle >= 2 and generator.random() > 0.03)
+            if name in resets
+            else generator.getrandbits(width)
             for name, width in inputs.items()
         ]
         for cycle in range(cycles)

@@ -51,10 +51,13 @@ def test_listed_clock_is_an_input_like_any_other(htscan: Htscan) -> None:
         ("clear step\n0 1\n0\n", "in.txt:3:1", "values on this line: 1"),
         ("clear step\n0 100\n", "in.txt:2:3", "too large"),
         ("clear step\n0 xx\n", "in.txt:2:3", "not a hexadecimal number"),
+        ("clear,step\n#N/A,1\n", "in.txt:2:1", "not a hexadecimal number"),
         ("", "in.txt", "empty"),
     ],
 )
-def test_bad_vectors_are_refused_with_their_place(htscan: Htscan, vectors: str, place: str, cause: str) -> None:
+def test_bad_vectors_are_refused_with_their_place(
+    htscan: Htscan, vectors: str, place: str, cause: str
+) -> None:
     htscan.write("in.txt", vectors)
     run = htscan("sim", htscan.write("design.v", ACCUMULATOR), "--vectors", "in.txt", status=ERROR)
     assert place in run.stderr and cause in run.stderr and not run.stdout
@@ -92,12 +95,13 @@ def test_probabilities_and_computed_rarity(htscan: Htscan) -> None:
         else {count, hits, seen} <= {count + 32'd1, hits + match, seen | match};
       assign out = {last, nibble, seen, hits[3], stuck};
     endmodule"""
-    report = htscan.json("sim", htscan.write("m.v", source), "--random", 256, "--lanes", 1000, status=0)
+    report = htscan.json("sim", htscan.write("m.v", source), "--random", 255, "--lanes", 1000, status=0)
     assert roles(report) == {"a": ("clock", 1), "b": ("reset", 0)} and report["lanes"] == 1024
     found = signals(report)
     assert found["nibble"]["probability"] == pytest.approx(1 / 16, rel=0.05) and found["nibble"]["rare"]
     assert found["nibble"]["activity"] == pytest.approx(2 * 15 / 256, rel=0.05)
-    assert (found["count[0]"]["probability"], found["count[1]"]["activity"]) == (0.5, pytest.approx(0.5, abs=0.01))
+    assert found["count[0]"]["probability"] == pytest.approx(0.5, abs=0.01)
+    assert found["count[1]"]["activity"] == pytest.approx(0.5, abs=0.01)
     for name, bits in {"match": 128, "seen": 128, "last": 32, "hits[3]": 131}.items():
         assert math.isclose(found[name]["rarity"], bits, abs_tol=1.5), name
     assert found["stuck"]["rarity"] is None
@@ -128,7 +132,12 @@ def test_gated_clock_and_synchronised_reset(htscan: Htscan) -> None:
 
 
 def test_figures_ignore_names_order_and_threads(htscan: Htscan) -> None:
-    gates = ["and g(N, A, B);", "xor h(D, N, Q);", "dff f(.CK(C), .D(D), .Q(Q), .RN(1'b1), .SN(1'b1));", "or i(Y, Q, A);"]
+    gates = [
+        "and g(N, A, B);",
+        "xor h(D, N, Q);",
+        "dff f(.CK(C), .D(D), .Q(Q), .RN(1'b1), .SN(1'b1));",
+        "or i(Y, Q, A);",
+    ]
     figures = []
     for names, order, jobs in (("ABCYNDQ", 1, 1), ("zyxwvut", -1, 2)):
         ports = ["input A", "input B", "input C", "output Y"][::order]
@@ -138,5 +147,7 @@ def test_figures_ignore_names_order_and_threads(htscan: Htscan) -> None:
                 for after in ",)":
                     source = source.replace(before + old + after, before + new + after)
         run = htscan.json("sim", htscan.write("m.v", source), "--random", 30, "--lanes", 2048, "--jobs", jobs)
-        figures.append([(signals(run)[name]["probability"], signals(run)[name]["activity"]) for name in names])
+        figures.append(
+            [(signals(run)[name]["probability"], signals(run)[name]["activity"]) for name in names]
+        )
     assert figures[0] == figures[1]

@@ -22,7 +22,11 @@ def netlists() -> list[object]:
     if not CORPUS.is_dir():
         return [pytest.param(None, marks=pytest.mark.skip(reason="needs the benchmark corpus"))]
     rows = csv.DictReader((CORPUS / "gate.tsv").read_text().splitlines(), delimiter="\t")
-    return [pytest.param(row, id=row["id"]) for row in rows if os.environ.get("HTSCAN_WHOLE_CORPUS") or row["id"] in SAMPLE]
+    return [
+        pytest.param(row, id=row["id"])
+        for row in rows
+        if os.environ.get("HTSCAN_WHOLE_CORPUS") or row["id"] in SAMPLE
+    ]
 
 
 def as_verilog(htscan: Htscan, path: Path) -> Path:
@@ -33,7 +37,9 @@ def as_verilog(htscan: Htscan, path: Path) -> Path:
     if not shutil.which("berkeley-abc"):
         pytest.skip("needs ABC")
     shutil.copy(path, htscan.folder / f"design{path.suffix}")
-    script = f"read design{path.suffix}; strash; {'init -z; ' * (path.suffix == '.bench')}write_verilog design.v"
+    script = (
+        f"read design{path.suffix}; strash; {'init -z; ' * (path.suffix == '.bench')}write_verilog design.v"
+    )
     subprocess.run(["berkeley-abc", "-q", script], cwd=htscan.folder, check=True, capture_output=True)
     return htscan.folder / "design.v"
 
@@ -42,14 +48,20 @@ def as_verilog(htscan: Htscan, path: Path) -> Path:
 @pytest.mark.parametrize("row", netlists())
 def test_outputs_equal_those_of_icarus(htscan: Htscan, row: dict[str, str]) -> None:
     path = CORPUS / row["path"]
-    report = htscan.json("sim", path, "--random", 1, "--only-rare", "--rare", 0, "--cell-models", "cells.v", status=0)
+    report = htscan.json(
+        "sim", path, "--random", 1, "--only-rare", "--rare", 0, "--cell-models", "cells.v", status=0
+    )
     clocks = [control["name"] for control in report["controls"] if control["role"] == "clock"]
-    resets = {control["name"]: control["active"] for control in report["controls"] if control["role"] == "reset"}
+    resets = {
+        control["name"]: control["active"] for control in report["controls"] if control["role"] == "reset"
+    }
     ports = report["ports"]
     inputs = {p["name"]: p["width"] for p in ports if p["direction"] == "input" and p["name"] not in clocks}
     outputs = {p["name"]: p["width"] for p in ports if p["direction"] == "output"}
     vectors = random_vectors(inputs, CYCLES, seed=1, resets=resets)
-    ours = htscan("sim", path, "--vectors", htscan.write("in.txt", vector_file(inputs, vectors)), status=0).stdout
+    ours = htscan(
+        "sim", path, "--vectors", htscan.write("in.txt", vector_file(inputs, vectors)), status=0
+    ).stdout
 
     design = as_verilog(htscan, path)
     top = row["top"] if path.suffix == ".v" else re.findall(r"module \\?(\S+)", design.read_text())[0]

@@ -103,7 +103,8 @@ def test_what_is_free_is_not_assumed(htscan: Htscan, signal: str) -> None:
 
 @needs_icarus
 def test_odd_names_stay_names(htscan: Htscan) -> None:
-    source = 'module \\a-b (input [19:0] \\x");$finish;// , output \\%d ); assign \\%d = &\\x");$finish;// ; endmodule'
+    name = '\\x");$finish;// '
+    source = f"module \\a-b (input [19:0] {name}, output \\%d ); assign \\%d = &{name}; endmodule"
     design = htscan.write("odd.v", source)
     confirm(htscan, design, fire(htscan, design, "%d"))
 
@@ -121,4 +122,7 @@ def test_bad_requests_are_refused(htscan: Htscan) -> None:
     for signal in ("missing", "stage", "stage[2]"):
         assert signal in htscan("sim", design, "--fire", signal, "--witness-dir", "out", status=ERROR).stderr
     htscan.write("taken", "a file")
-    assert "cannot write" in htscan("sim", design, "--fire", "armed", "--witness-dir", "taken", status=ERROR).stderr
+    assert (
+        "cannot write"
+        in htscan("sim", design, "--fire", "armed", "--witness-dir", "taken", status=ERROR).stderr
+    )

@@ -124,7 +124,8 @@ static void check_question(const Question *question, Random *random, Tally *tall
     Literal trigger[TRIGGER_BITS];
     for (int bit = 0; bit < TRIGGER_BITS; bit++)
         trigger[bit] = literal_when(bench_signal(&bench, question->nets[bit]), question->values[bit]);
-    bool is_proven = induction_refutes(&bench.logic, &bench.controls, trigger, TRIGGER_BITS, WORK);
+    bool is_proven =
+        induction_refutes(&bench.logic, &bench.controls, trigger, TRIGGER_BITS, ASSUME_RESET, WORK);
     bool is_possible = can_fire(question, true);
     assert_false(is_proven && is_possible);
     tally->unreachable += !is_possible;
@@ -174,7 +175,8 @@ static void no_proof_contradicts_simulation_under_any_clocking(void **state) {
         profile_run(&profile, &bench.logic, &bench.controls, &(ProfileOptions){.cycles = 24});
         for (uint32_t net = DESIGN_FIRST_REGISTER; net < DESIGN_FIRST_GATE; net++) {
             Literal literal = literal_when(bench_signal(&bench, net), random_chance(&random, 0.5));
-            bool is_proven = induction_refutes(&bench.logic, &bench.controls, &literal, 1, WORK);
+            bool is_proven =
+                induction_refutes(&bench.logic, &bench.controls, &literal, 1, ASSUME_RESET, WORK);
             assert_false(is_proven && profile_count(&profile, literal));
             proven += is_proven;
         }
