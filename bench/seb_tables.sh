@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Tables 3 and 5 of Pan and Mishra, with htscan's own commands. Usage: seb_tables.sh 3 | 5 [bare|matched]
-# Table 3 needs Yosys on PATH. HTSCAN names the program, and HTSCAN_CORPUS the corpus.
+# Table 3 needs Yosys on PATH. HTSCAN names the program, HTSCAN_CORPUS the corpus, and HOSTS fewer hosts.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
 htscan=$(realpath "${HTSCAN:-$root/build/htscan}")
 corpus=$(realpath "${HTSCAN_CORPUS:-$root/../shared/corpus}")
-hosts=(iscas85/{c2670,c5315,c6288,c7552} iscas89/{s13207,s15850,s35932})
+read -ra hosts <<<"${HOSTS:-$(echo iscas85/{c2670,c5315,c6288,c7552} iscas89/{s13207,s15850,s35932})}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -27,15 +27,15 @@ table_3() {
     for method in seb forest; do
         "$htscan" eval iscas.csv aes.csv --method $method --protocol paper
         "$htscan" eval iscas.csv --method $method --protocol paper --set clean=matched
-        for clean in bare matched; do
-            "$htscan" eval iscas.csv --method $method --protocol family --folds 7 --set trojans=143 --set clean=$clean
-        done
+        "$htscan" eval iscas.csv --method $method --protocol family --folds 7 --set trojans=143 --set clean=matched
     done
 }
 
 # Makes the folder $1 with $2 Trojans in $host, and as many clean designs, listed in trojan.tsv and clean.tsv.
 make_designs() {
-    "$htscan" inject "$host" -o "$1" --count "$2" --seed "$2" --watch rare --harmless -q
+    local watch=rare
+    [[ $host == *s35932* ]] && watch=ordinary # with its reset off, it has no rare nets
+    "$htscan" inject "$host" -o "$1" --count "$2" --seed "$2" --watch $watch --harmless -q
     awk -F '\t' -v to="$1/" 'NR == 1 { print > (to "trojan.tsv"); print > (to "clean.tsv"); next }
         { print > (to ($2 == "trojan" ? "trojan" : "clean") ".tsv") }' "$1/manifest.tsv"
     if [ "$clean" = bare ]; then

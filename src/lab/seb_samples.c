@@ -84,11 +84,13 @@ static bool add_variant(Preparation *preparation, CellLibrary *library, const Ne
     return is_derived;
 }
 
-// The paper's Trojans watch rare nets; a model for other use gets all kinds.
+// The paper's Trojans watch rare nets, or in a host that has none, many ordinary ones. A model for other use
+// gets all kinds.
 static const char *add_trojan(Preparation *preparation, Injector *injector, Netlist *variant) {
     const char *problem = NULL;
     for (int tries = 0; tries < INJECTION_TRIES && (!tries || problem); tries++) {
-        TrojanPlan plan = {.watch = preparation->protocol == PROTOCOL_PAPER ? WATCH_RARE : WATCH_ANY};
+        Watch paper = tries < INJECTION_TRIES / 2 ? WATCH_RARE : WATCH_ORDINARY;
+        TrojanPlan plan = {.watch = preparation->protocol == PROTOCOL_PAPER ? paper : WATCH_ANY};
         problem = injector_add_trojan(injector, variant, &plan, &preparation->random);
     }
     return problem;
