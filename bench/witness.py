@@ -37,8 +37,8 @@ def time_trigger(design: Path, top: str, trigger: str, folder: Path) -> tuple[fl
     assert ours.output.startswith("fired"), ours.output
     script = (
         f"read_verilog -sv {' '.join(map(str, sources_of(design)))}; hierarchy -top {top}; proc; flatten;"
-        f" delete -output {top}/*; expose {top}/w:{trigger}; opt_clean; memory; async2sync; techmap; dffunmap;"
-        " setundef -undriven -zero; aigmap; write_aiger -zinit cone.aig"
+        f" delete -output {top}/*; expose {top}/w:{trigger}; opt_clean; memory; async2sync;"
+        " techmap; dffunmap; setundef -undriven -zero; aigmap; write_aiger -zinit cone.aig"
     )
     reading = measure(need_tool("yosys"), "-q", "-p", script, runs=1, cwd=folder)
     checking = measure(need_tool("yosys-abc"), "-c", "read cone.aig; bmc3 -T 5", runs=1, cwd=folder)
@@ -49,7 +49,7 @@ def time_trigger(design: Path, top: str, trigger: str, folder: Path) -> tuple[fl
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         times = [time_trigger(need_corpus(path), top, net, Path(folder)) for path, top, net in TRIGGERS]
-    ours, from_source, from_cone = map(statistics.median, zip(*times))
+    ours, from_source, from_cone = (statistics.median(time[part] for time in times) for part in range(3))
     job = f"median witness of {len(times)}, from source"
     yield Row(job, "Yosys and bmc3", ours, from_source, goal=2)
     yield Row(job, "bmc3 alone, given the cone", ours, from_cone)

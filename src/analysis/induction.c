@@ -1,24 +1,12 @@
-// Property-directed reachability (IC3) on a model that can do all that the design can, and more.
+// Property-directed reachability (IC3).
 //
-// A step of the model is one settling step: any clock that is 1 may have just risen. Frame k is a set of
-// clauses that hold in every state within k steps of power-up. A state that leads to the goal is excluded
-// from a frame by showing that the frame before has no way into it. When two frames are equal they are an
-// invariant.
-#include "analysis/induction.h"
-
-#include "analysis/profile.h"
+// Frame k is a set of clauses that hold in every state within k steps of power-up. A state that leads to the
+// goal is excluded from a frame by showing that the frame before has no way into it. When two frames are
+// equal they are an invariant.
+#include "analysis/induction_model.h"
 #include "analysis/sat.h"
 
 enum { QUESTION_CONFLICTS = 2000, QUESTION_WORK = 4000, MODEL_WORK = 20 };
-
-// Its states are the nodes from 1 to state_count.
-typedef struct {
-    LogicGraph graph;
-    uint32_t state_count;
-    Literal *next;    // by state
-    Literal *initial; // by state: its literal that holds at power-up, or LITERAL_TRUE
-    Literal goal;
-} Model;
 
 typedef struct {
     IndexArray literals; // over states
@@ -26,7 +14,7 @@ typedef struct {
 } Cube;
 
 typedef struct {
-    Model *model;
+    StepModel *model;
     Sat *sat;
     IndexArray switches; // by frame: a literal that turns its clauses on
     ARRAY(Cube) lemmas;
@@ -35,112 +23,6 @@ typedef struct {
     uint32_t *visits, visit; // by node of the model
     uint64_t work, budget;
 } Prover;
-
-typedef struct {
-    Model *model;
-    const Logic *logic;
-    const Controls *controls;
-    bool has_zeros;
-    Literal *copies;       // by node of the logic
-    Literal is_running;    // the reset is over
-    Literal ticks;         // all clocks rise in this step, which counts as a cycle of the reset
-    Literal keeps_initial; // declared initial values outlast the reset, as they would without one
-    Map edges;             // from a clock to "it has just risen"
-} Modeller;
-
-static Literal edge_of(Modeller *modeller, Literal clock) {
-    LogicGraph *graph = &modeller->model->graph;
-    if (clock <= LITERAL_TRUE)
-        return LITERAL_FALSE;
-    if (map_get(&modeller->edges, clock) == MAP_ABSENT) {
-        Literal edge =
-            logic_and(graph, literal_mapped(modeller->copies, clock), logic_leaf(graph, LOGIC_INPUT));
-        if (!literal_is_inverted(clock) &&
-            controls_role(modeller->controls, modeller->logic, literal_node(clock)) == INPUT_CLOCK)
-            edge = logic_or(graph, edge, modeller->ticks);
-        map_put(&modeller->edges, clock, edge);
-    }
-    return map_get(&modeller->edges, clock);
-}
-
-static void model_state(Modeller *modeller, uint32_t node) {
-    LogicGraph *graph = &modeller->model->graph;
-    const LogicState *state = logic_state(modeller->logic, node);
-    const Literal *copies = modeller->copies;
-    Literal fires = state->kind == STORAGE_REGISTER ? edge_of(modeller, state->clock)
-                                                    : literal_mapped(copies, state->clock);
-    Literal next = logic_mux(graph, fires, copies[node], literal_mapped(copies, state->next));
-    next = logic_mux(graph, literal_mapped(copies, state->reset), next,
-                     literal_mapped(copies, state->reset_value));
-    if (state->has_initial)
-        next = logic_mux(graph, modeller->keeps_initial, next, copies[node]);
-    if (state->has_initial || modeller->has_zeros)
-        modeller->model->initial[literal_node(copies[node])] = literal_when(copies[node], state->initial);
-    modeller->model->next[literal_node(copies[node])] = next;
-}
-
-static Literal model_leaf(Modeller *modeller, uint32_t node) {
-    LogicGraph *graph = &modeller->model->graph;
-    if (modeller->has_zeros && modeller->logic->nodes[node].kind == LOGIC_FREE)
-        return LITERAL_FALSE;
-    Literal any = logic_leaf(graph, LOGIC_INPUT);
-    if (controls_role(modeller->controls, modeller->logic, node) != INPUT_RESET)
-        return any;
-    return logic_mux(graph, modeller->is_running, modeller->controls->inputs[node].active, any);
-}
-
-// The first states count the cycles of the reset.
-static void model_reset(Modeller *modeller, uint32_t cycles) {
-    Model *model = modeller->model;
-    modeller->is_running = cycles ? literal_of(cycles) : LITERAL_TRUE;
-    Literal is_resetting = literal_not(modeller->is_running);
-    modeller->ticks = logic_and(&model->graph, is_resetting, logic_leaf(&model->graph, LOGIC_INPUT));
-    modeller->keeps_initial = logic_and(&model->graph, is_resetting, logic_leaf(&model->graph, LOGIC_INPUT));
-    for (uint32_t state = 1; state <= cycles; state++) {
-        Literal earlier = state > 1 ? literal_of(state - 1) : LITERAL_TRUE;
-        model->next[state] =
-            logic_or(&model->graph, literal_of(state), logic_and(&model->graph, earlier, modeller->ticks));
-        model->initial[state] = literal_not(literal_of(state));
-    }
-}
-
-static void build_model(Modeller *modeller, const IndexArray *cone, const Literal *literals, size_t count) {
-    const Logic *logic = modeller->logic;
-    Model *model = modeller->model;
-    uint32_t reset_cycles = 0;
-    for (size_t index = 0; index < cone->count; index++)
-        if (controls_role(modeller->controls, logic, cone->items[index]) == INPUT_RESET)
-            reset_cycles = RESET_CYCLES;
-    logic_graph_init(&model->graph);
-    for (uint32_t cycle = 0; cycle < reset_cycles; cycle++)
-        logic_leaf(&model->graph, LOGIC_STATE);
-    for (size_t index = 0; index < cone->count; index++)
-        if (logic->nodes[cone->items[index]].kind == LOGIC_STATE)
-            modeller->copies[cone->items[index]] = logic_leaf(&model->graph, LOGIC_STATE);
-    model->state_count = (uint32_t)model->graph.nodes.count - 1;
-    model->next = NEW(Literal, (size_t)model->state_count + 1);
-    model->initial = NEW(Literal, (size_t)model->state_count + 1);
-    for (uint32_t state = 1; state <= model->state_count; state++)
-        model->initial[state] = LITERAL_TRUE;
-    model_reset(modeller, reset_cycles);
-    for (size_t index = 0; index < cone->count; index++) {
-        uint32_t node = cone->items[index];
-        if (node >= logic->first_gate)
-            modeller->copies[node] = logic_like(&model->graph, logic->nodes[node], modeller->copies);
-        else if (node && logic->nodes[node].kind != LOGIC_STATE)
-            modeller->copies[node] = model_leaf(modeller, node);
-    }
-    for (size_t index = 0; index < cone->count; index++)
-        if (logic->nodes[cone->items[index]].kind == LOGIC_STATE)
-            model_state(modeller, cone->items[index]);
-    model->goal = modeller->is_running;
-    for (uint32_t node = 1; modeller->has_zeros && node < logic->first_free; node++)
-        if (modeller->controls->inputs[node].role == INPUT_CLOCK)
-            model->goal = logic_and(&model->graph, model->goal, literal_not(modeller->copies[node]));
-    for (size_t index = 0; index < count; index++)
-        model->goal =
-            logic_and(&model->graph, model->goal, literal_mapped(modeller->copies, literals[index]));
-}
 
 static bool is_spent(const Prover *prover) {
     return prover->work + sat_work(prover->sat) > prover->budget;
@@ -199,7 +81,7 @@ static IndexArray justify(Prover *prover, size_t count) {
 }
 
 // A literal of the cube that is false at power-up, or 0.
-static Literal initial_conflict(const Model *model, const IndexArray *cube) {
+static Literal initial_conflict(const StepModel *model, const IndexArray *cube) {
     for (size_t index = 0; index < cube->count; index++)
         if (model->initial[literal_node(cube->items[index])] == literal_not(cube->items[index]))
             return cube->items[index];
@@ -216,13 +98,15 @@ static void keep_needed(Prover *prover, IndexArray *cube) {
     cube->count = kept;
     if (!initial_conflict(prover->model, cube))
         array_push(cube, conflict);
+    indices_sort_unique(cube);
 }
 
 static void generalise(Prover *prover, Cube *cube) {
     IndexArray *literals = &cube->literals;
     IndexArray smaller = {0};
     keep_needed(prover, literals);
-    for (size_t dropped = 0; dropped < literals->count;) {
+    for (size_t kept = 0; kept < literals->count;) {
+        size_t dropped = literals->count - 1 - kept;
         smaller.count = 0;
         for (size_t index = 0; index < literals->count; index++)
             if (index != dropped)
@@ -233,7 +117,7 @@ static void generalise(Prover *prover, Cube *cube) {
             literals->count = 0;
             array_append(literals, smaller.items, smaller.count);
         } else {
-            dropped++;
+            kept++;
         }
     }
     array_free(&smaller);
@@ -305,7 +189,32 @@ static bool converges(Prover *prover) {
     return false;
 }
 
-static bool prove(Model *model, uint64_t budget) {
+// Drops the guesses that fail at power-up, or after a step from where all hold. False if that cannot be
+// settled.
+static bool sift_guesses(Prover *prover, bool is_step) {
+    StepModel *model = prover->model;
+    IndexArray claims = {0};
+    SatAnswer answer = SAT_POSSIBLE;
+    while (answer == SAT_POSSIBLE && model->guesses.count && !is_spent(prover)) {
+        claims.count = prover->question.count = 0;
+        for (const Guess *guess = model->guesses.items; guess < model->guesses.items + model->guesses.count;
+             guess++) {
+            array_push(&claims, is_step ? guess->next : guess->now);
+            array_push(&prover->question, is_step ? guess->now : LITERAL_TRUE);
+        }
+        sat_exclude_once(prover->sat, claims.items, claims.count);
+        answer = ask(prover, is_step);
+        size_t kept = 0;
+        for (size_t index = 0; index < claims.count; index++)
+            if (answer != SAT_POSSIBLE || sat_value(prover->sat, claims.items[index]))
+                model->guesses.items[kept++] = model->guesses.items[index];
+        model->guesses.count = kept;
+    }
+    array_free(&claims);
+    return answer == SAT_IMPOSSIBLE;
+}
+
+static bool prove(StepModel *model, uint64_t budget) {
     Prover prover = {.model = model,
                      .sat = sat_new(&model->graph),
                      .visits = NEW(uint32_t, model->graph.nodes.count),
@@ -315,6 +224,9 @@ static bool prove(Model *model, uint64_t budget) {
         if (model->initial[state] != LITERAL_TRUE)
             sat_require_any(prover.sat,
                             (Literal[]){literal_not(prover.switches.items[0]), model->initial[state]}, 2);
+    if (sift_guesses(&prover, false) && sift_guesses(&prover, true))
+        for (size_t index = 0; index < model->guesses.count; index++)
+            sat_require(prover.sat, model->guesses.items[index].now);
     bool is_proven = false;
     while (!is_proven && !is_spent(&prover) && block_goal(&prover)) {
         array_push(&prover.switches, logic_leaf(&model->graph, LOGIC_INPUT));
@@ -334,23 +246,9 @@ static bool prove(Model *model, uint64_t budget) {
 
 bool induction_refutes(const Logic *logic, const Controls *controls, const Literal *literals, size_t count,
                        Assumption assumption, uint64_t work) {
-    bool *marks = NEW(bool, logic->node_count);
-    IndexArray cone = {0};
-    logic_cone(logic, literals, count, CONE_SEQUENTIAL, marks, &cone);
-    free(marks);
-    Model model = {0};
-    Modeller modeller = {.model = &model,
-                         .logic = logic,
-                         .controls = controls,
-                         .has_zeros = assumption == ASSUME_SIMULATION,
-                         .copies = NEW(Literal, logic->node_count)};
-    build_model(&modeller, &cone, literals, count);
-    free(modeller.copies);
-    map_free(&modeller.edges);
-    array_free(&cone);
+    StepModel model;
+    step_model_build(&model, logic, controls, literals, count, assumption);
     bool is_proven = prove(&model, work);
-    logic_graph_free(&model.graph);
-    free(model.next);
-    free(model.initial);
+    step_model_free(&model);
     return is_proven;
 }

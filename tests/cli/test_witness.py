@@ -1,5 +1,7 @@
 """Witnesses for named signals, each replayed by Icarus Verilog on the unchanged source."""
 
+import operator
+import random
 import re
 from pathlib import Path
 from typing import Any
@@ -53,9 +55,26 @@ def test_deep_counter_is_preloaded(htscan: Htscan) -> None:
     confirm(htscan, DESIGNS / "bomb.v", witness)
 
 
-def test_counter_that_wraps_first_is_not_preloaded(htscan: Htscan) -> None:
-    witness = fire(htscan, DESIGNS / "bomb.v", "blown", "-G", "LIMIT=40'd3000000000", "-G", "WRAP=1048576")
-    assert witness["status"] in ("unreachable", "unknown")
+@pytest.mark.parametrize(
+    "wrap, status", [(2_999_999_999, "unreachable"), (3_000_000_001, "fired-from-state")]
+)
+def test_only_a_counter_that_gets_there_is_preloaded(htscan: Htscan, wrap: int, status: str) -> None:
+    limits = ["-G", "LIMIT=40'd3000000000", "-G", f"WRAP=40'd{wrap}"]
+    assert fire(htscan, DESIGNS / "bomb.v", "blown", *limits)["status"] == status
+
+
+def test_counter_that_a_timer_clears_is_not_preloaded(htscan: Htscan) -> None:
+    source = """
+    module m (input clk, input rst, output reg blown);
+      reg [31:0] count;
+      reg [23:0] timer;
+      always @(posedge clk) begin
+        timer <= rst ? 0 : timer + 1;
+        count <= rst || &timer ? 0 : count + 1;
+        blown <= !rst && (blown || count == 32'hf000_0000);
+      end
+    endmodule"""
+    assert fire(htscan, htscan.write("m.v", source), "blown")["status"] in ("unknown", "unreachable")
 
 
 def counter_netlist(width: int) -> str:
@@ -126,3 +145,25 @@ def test_bad_requests_are_refused(htscan: Htscan) -> None:
         "cannot write"
         in htscan("sim", design, "--fire", "armed", "--witness-dir", "taken", status=ERROR).stderr
     )
+
+
+def test_wrapping_counters_against_enumeration(htscan: Htscan) -> None:
+    generator = random.Random(7)
+    comparisons = {"==": operator.eq, ">": operator.gt, ">=": operator.ge}
+    statuses = []
+    for _ in range(40):
+        start, step, wrap, target = (generator.randrange(1, limit) for limit in (12, 4, 64, 64))
+        spelling = generator.choice(list(comparisons))
+        source = f"""
+        module m (input clk, input rst, input go, output hit);
+          reg [5:0] count;
+          always @(posedge clk)
+            if (rst) count <= {start}; else if (go) count <= count {spelling} {wrap} ? 0 : count + {step};
+          assign hit = count == {target};
+        endmodule"""
+        values = [start]
+        for _ in range(128):
+            values.append(0 if comparisons[spelling](values[-1], wrap) else (values[-1] + step) % 64)
+        statuses.append(fire(htscan, htscan.write("m.v", source), "hit")["status"])
+        assert statuses[-1] == ("fired" if target in values else "unreachable"), source
+    assert 10 < statuses.count("fired") < 30
