@@ -4,7 +4,7 @@
 
 #include "circuit/build.h"
 
-enum { LONGEST_SEARCH = 4096, VISITS_PER_CHANGE = 64 };
+enum { LONGEST_WAY = 1500, VISITS_PER_CHANGE = 64 };
 
 static NodeId value_of(const Holding *holding, NodeId node) {
     node = holding_value(holding, node);
@@ -84,6 +84,7 @@ static NodeId stuck_value(Holding *holding, NodeId id) {
         return holding_value(holding, next);
     Neighbours inputs = graph_neighbours(&holding->updates->inputs, id, FANIN);
     holding->assumed[id] = start;
+    holding->effort += inputs.count;
     for (uint32_t i = 0; i < inputs.count; i++) {
         NodeId input = inputs.items[i];
         Neighbours operands = graph_neighbours(&holding->running->graph, input, FANIN);
@@ -98,6 +99,15 @@ static NodeId stuck_value(Holding *holding, NodeId id) {
     for (uint32_t i = 0; i < inputs.count; i++)
         holding->assumed[inputs.items[i]] = NO_NODE;
     return stays ? start : NO_NODE;
+}
+
+// An LFSR or a ring whose seed is not known seems stuck at zero from the start. It counts once it cannot
+// move.
+static NodeId halted_value(const Holding *holding, NodeId id) {
+    const Circuit *circuit = &holding->running->circuit;
+    NodeId next = circuit_operand(circuit, id, STATE_NEXT);
+    return next != id && holding_value(holding, next) == id ? circuit_operand(circuit, id, STATE_INITIAL)
+                                                            : NO_NODE;
 }
 
 static void change(Holding *holding, NodeId id, NodeId value) {
@@ -129,15 +139,16 @@ static void reconsider(Holding *holding, NodeId id) {
 
 static bool spread_constants(Holding *holding, size_t most) {
     IndexArray *registers = &holding->touched_registers.members;
-    for (size_t visits = 0; holding->work.count || registers->count; visits++) {
+    for (size_t visits = 0; holding->work.count || registers->count; visits++, holding->effort++) {
         if (holding->changed.members.count > most || visits > most * VISITS_PER_CHANGE)
             return false;
         if (holding->work.count) {
             reconsider(holding, array_pop(&holding->work));
         } else {
             NodeId id = array_pop(registers);
-            if (!holding->becomes[id] && !holding->is_always_stuck[id])
-                change(holding, id, stuck_value(holding, id));
+            if (!holding->becomes[id])
+                change(holding, id,
+                       holding->is_always_stuck[id] ? halted_value(holding, id) : stuck_value(holding, id));
         }
     }
     return true;
@@ -149,39 +160,40 @@ static bool still_reads(const Holding *holding, NodeId user, NodeId operand) {
     return !holding->becomes[user] || holding->becomes[user] == holding_value(holding, operand);
 }
 
-// Searches towards the sinks. Nothing nearer to them than `nearest_change` hops can have been cut off.
-// On failure, `searched` holds all that the node leads to.
-static bool is_observed(Holding *holding, NodeId start, uint32_t nearest_change, IndexArray *path) {
+// Follows the shortest way to a sink, until it is cut or joins one that was tried. Nothing nearer to the
+// sinks than `nearest_change` hops can have been cut off.
+static bool has_open_way(Holding *holding, NodeId id, uint32_t nearest_change) {
     const Running *running = holding->running;
-    vertex_set_clear(&holding->searched);
-    vertex_set_add(&holding->searched, start);
-    path->count = 0;
-    array_push(path, start);
-    while (path->count) {
-        NodeId id = array_pop(path);
-        if (running->is_sink[id] ||
-            (running->hops[id] <= nearest_change && running->hops[id] != UNOBSERVED) ||
-            vertex_set_has(&holding->observed, id) || holding->searched.members.count > LONGEST_SEARCH)
+    const IndexArray *searched = &holding->searched.members;
+    for (size_t first = searched->count; vertex_set_add(&holding->searched, id);
+         id = running->towards_sink[id]) {
+        bool has_way = running->hops[id] != UNOBSERVED;
+        if ((has_way && running->hops[id] <= nearest_change) || vertex_set_has(&holding->observed, id) ||
+            searched->count > LONGEST_WAY) {
+            for (size_t i = first; i < searched->count; i++)
+                vertex_set_add(&holding->observed, searched->items[i]);
             return true;
-        Neighbours users = graph_neighbours(&running->graph, id, FANOUT);
-        // The first user that is unchanged and nearer to a sink is tried before the others are even listed.
-        uint32_t first = 0;
-        while (first < users.count && (running->hops[users.items[first]] >= running->hops[id] ||
-                                       holding_changed(holding, users.items[first]) ||
-                                       vertex_set_has(&holding->searched, users.items[first])))
-            first++;
-        if (first < users.count) {
-            vertex_set_add(&holding->searched, users.items[first]);
-            array_push(path, id);
-            array_push(path, users.items[first]);
-            continue;
         }
-        for (uint32_t i = 0; i < users.count; i++)
-            if (still_reads(holding, users.items[i], id) &&
-                vertex_set_add(&holding->searched, users.items[i]))
-                array_push(path, users.items[i]);
+        if (!has_way || !still_reads(holding, running->towards_sink[id], id))
+            break;
     }
     return false;
+}
+
+// On failure, `searched` holds all that the node leads to.
+static bool is_observed(Holding *holding, NodeId start, uint32_t nearest_change) {
+    const IndexArray *searched = &holding->searched.members;
+    vertex_set_clear(&holding->searched);
+    bool is_found = has_open_way(holding, start, nearest_change);
+    for (size_t at = 0; !is_found && at < searched->count; at++) {
+        NodeId id = searched->items[at];
+        Neighbours users = graph_neighbours(&holding->running->graph, id, FANOUT);
+        for (uint32_t i = 0; !is_found && i < users.count; i++, holding->effort++)
+            is_found = still_reads(holding, users.items[i], id) &&
+                       has_open_way(holding, users.items[i], nearest_change);
+    }
+    holding->effort += searched->count;
+    return is_found;
 }
 
 static void queue_neighbours(Holding *holding, NodeId id, bool is_dead_end) {
@@ -200,12 +212,12 @@ static bool collect_unused(Holding *holding, bool is_dead_end, size_t most) {
         array_push(&holding->work, changed->items[i]);
         queue_neighbours(holding, changed->items[i], is_dead_end);
     }
-    IndexArray path = {0};
+
     while (holding->work.count && changed->count <= most) {
         NodeId id = array_pop(&holding->work);
         if (holding->is_unused[id] || holding_froze(holding, id) || vertex_set_has(&holding->observed, id))
             continue;
-        if (is_observed(holding, id, nearest_change, &path)) {
+        if (is_observed(holding, id, nearest_change)) {
             vertex_set_add(&holding->observed, id);
             continue;
         }
@@ -216,7 +228,7 @@ static bool collect_unused(Holding *holding, bool is_dead_end, size_t most) {
             queue_neighbours(holding, unused, false);
         }
     }
-    array_free(&path);
+
     return changed->count <= most;
 }
 

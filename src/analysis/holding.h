@@ -16,6 +16,8 @@ typedef struct {
     NodeId *becomes;   // by node: a constant, the node that it merely passes on, or NO_NODE
     bool *is_unused;   // by node: it no longer reaches a sink
 
+    uint64_t effort; // nodes looked at so far, by all calls
+
     bool *is_always_stuck; // by register: never leaves its initial value, whatever is held
     NodeId *assumed;       // by node, while one register is tried
     VertexSet touched_registers, observed, searched;

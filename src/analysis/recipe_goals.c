@@ -227,7 +227,7 @@ static void expand_register(Expander *expander, Goal goal) {
     const Circuit *circuit = expander->circuit;
     Arms arms = expander->holding->updates->arms[goal.node];
     bool keeps_state = arms.holds || arms.counts || arms.constants > 1;
-    if (keeps_state && !arms.loads &&
+    if (keeps_state && (!arms.loads || circuit_width(circuit, goal.node) == 1) &&
         constant_meets(circuit, circuit_operand(circuit, goal.node, STATE_INITIAL), goal))
         begin_way(expander);
     else if ((arms.shifts || arms.stirs) && goal.width > 1 && !goal.span)

@@ -26,18 +26,31 @@ static void vote(Ballot *ballot, NodeId node, bool value, uint32_t votes, unsign
     if (depth && (op == OP_NOT || op == (value ? OP_OR : OP_AND))) {
         for (uint32_t i = 0; i < circuit_node(circuit, node)->operand_count; i++)
             vote(ballot, circuit_operand(circuit, node, i), value != (op == OP_NOT), votes, depth - 1);
+    } else if (depth && op == OP_MUX) {
+        for (MuxOperand arm = MUX_ZERO; arm <= MUX_ONE; arm++)
+            if ((value ? circuit_is_ones : circuit_is_zero)(circuit, circuit_operand(circuit, node, arm)))
+                vote(ballot, circuit_operand(circuit, node, MUX_SELECT), arm == MUX_ONE, votes, depth - 1);
     } else if (op != OP_NOT && follows_an_input(circuit, node)) {
         ballot->votes[node][value] += votes;
     }
 }
 
-static void vote_for_synchronous(Ballot *ballot, NodeId next) {
+// The first thing that a block without an asynchronous reset asks, if that leads to a constant.
+static void vote_for_synchronous(Ballot *ballot, NodeId storage) {
     const Circuit *circuit = ballot->circuit;
+    NodeId next = circuit_operand(circuit, storage, STATE_NEXT);
+    NodeId written =
+        circuit_op(circuit, storage) == OP_LATCH ? circuit_operand(circuit, storage, STATE_CLOCK) : NO_NODE;
+    if (circuit_op(circuit, storage) == OP_EVENT_REGISTER && circuit_op(circuit, next) == OP_MUX &&
+        circuit_operand(circuit, next, MUX_ZERO) == storage)
+        written = circuit_operand(circuit, next, MUX_SELECT);
+    if (circuit_op(circuit, written) == OP_MUX) {
+        vote(ballot, written, true, 1, SEARCH_DEPTH);
+        return;
+    }
     if (circuit_op(circuit, next) == OP_CONCAT)
         next = circuit_operand(circuit, next, 0);
-    if (circuit_op(circuit, next) != OP_MUX)
-        return;
-    for (MuxOperand arm = MUX_ZERO; arm <= MUX_ONE; arm++)
+    for (MuxOperand arm = MUX_ZERO; circuit_op(circuit, next) == OP_MUX && arm <= MUX_ONE; arm++)
         if (circuit_is_constant(circuit, circuit_operand(circuit, next, arm)))
             vote(ballot, circuit_operand(circuit, next, MUX_SELECT), arm == MUX_ONE, 1, SEARCH_DEPTH);
 }
@@ -51,7 +64,7 @@ uint8_t *resets_find(const Circuit *circuit) {
             vote(&ballot, circuit_operand(circuit, node, STATE_RESET), true, ASYNCHRONOUS_VOTES,
                  SEARCH_DEPTH);
         else
-            vote_for_synchronous(&ballot, circuit_operand(circuit, node, STATE_NEXT));
+            vote_for_synchronous(&ballot, node);
     }
     uint32_t most = 1;
     for (NodeId node = 1; node < circuit->nodes.count; node++) {

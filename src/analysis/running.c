@@ -1,6 +1,6 @@
 // Copies the source three ways at once: with the resets free, on and off. Logic that no reset reaches is
-// shared by all three. A register that reset makes constant takes its next value from the copy with reset
-// off; everything else keeps reset as an ordinary signal, so that nothing can hide behind it.
+// shared by all three. Outputs see the first. A register takes its next value from the last, and keeps what
+// it loads during reset as a further operand, so that nothing can hide there.
 #include "analysis/running.h"
 
 #include "analysis/resets.h"
@@ -8,7 +8,7 @@
 
 typedef enum { RESET_FREE, RESET_ON, RESET_OFF, VIEWS } View;
 
-enum { SHAPE_DEPTH = 4, CLOCK_GATE_DEPTH = 8 };
+enum { SHAPE_DEPTH = 4, CLOCK_GATE_DEPTH = 8, MERGE_STEPS = 256 };
 
 typedef struct {
     const Circuit *source;
@@ -21,7 +21,7 @@ typedef struct {
 } Copier;
 
 static NodeId one_bit_mux(Circuit *circuit, NodeId select, NodeId low, NodeId high) {
-    if (circuit_width(circuit, low) > 1 ||
+    if (circuit_is_constant(circuit, select) || circuit_width(circuit, low) > 1 ||
         circuit_is_constant(circuit, low) == circuit_is_constant(circuit, high))
         return circuit_mux(circuit, select, low, high);
     bool high_is_constant = circuit_is_constant(circuit, high);
@@ -61,7 +61,7 @@ static NodeId copy_operator(Copier *copier, NodeId id, View view) {
     bool is_new = true;
     for (uint32_t i = 0; i < node.operand_count; i++)
         is_new &= operands[i] != copy;
-    if (is_new && view != RESET_ON)
+    if (is_new)
         array_push(&copier->links, {id, copy});
     return copy;
 }
@@ -132,42 +132,80 @@ static NodeId enable_of(Copier *copier, NodeId clock, View view, unsigned depth)
     return enable;
 }
 
+typedef struct {
+    Copier *copier;
+    View view;
+    NodeId self;
+    unsigned steps_left;
+} Merge;
+
+// A level-sensitive block comes as two trees over the same conditions: whether it writes, and what. This
+// makes them one tree, with the old value at the leaves where nothing is written.
+static NodeId merge_trees(Merge *merge, NodeId written, NodeId value) {
+    const Circuit *source = merge->copier->source;
+    const NodeId *copies = merge->copier->copies[merge->view];
+    if (circuit_op(source, written) != OP_MUX || merge->copier->is_clock[written] || !merge->steps_left)
+        return one_bit_mux(merge->copier->circuit,
+                           enable_of(merge->copier, written, merge->view, CLOCK_GATE_DEPTH), merge->self,
+                           copies[value]);
+    merge->steps_left--;
+    NodeId select = circuit_operand(source, written, MUX_SELECT);
+    bool is_parallel =
+        circuit_op(source, value) == OP_MUX && circuit_operand(source, value, MUX_SELECT) == select;
+    NodeId arms[MUX_ONE + 1];
+    for (MuxOperand arm = MUX_ZERO; arm <= MUX_ONE; arm++)
+        arms[arm] = merge_trees(merge, circuit_operand(source, written, arm),
+                                is_parallel ? circuit_operand(source, value, arm) : value);
+    return one_bit_mux(merge->copier->circuit, copies[select], arms[MUX_ZERO], arms[MUX_ONE]);
+}
+
 static NodeId next_value(Copier *copier, NodeId id, View view) {
-    const NodeId *operands = circuit_operands(copier->source, id);
+    const Circuit *source = copier->source;
+    const NodeId *operands = circuit_operands(source, id);
     const NodeId *copies = copier->copies[view];
-    NodeId self = copier->copies[RESET_FREE][id];
-    NodeId next = operands[STATE_NEXT] ? copies[operands[STATE_NEXT]] : self;
     size_t known = copier->circuit->nodes.count;
-    if (circuit_op(copier->source, id) != OP_EVENT_REGISTER)
-        next = one_bit_mux(copier->circuit, enable_of(copier, operands[STATE_CLOCK], view, CLOCK_GATE_DEPTH),
-                           self, next);
+    Merge merge = {copier, view, copier->copies[RESET_FREE][id], MERGE_STEPS};
+    NodeId value = operands[STATE_NEXT] ? operands[STATE_NEXT] : id;
+    NodeId written = circuit_op(source, id) == OP_EVENT_REGISTER ? NO_NODE : operands[STATE_CLOCK];
+    if (!written && circuit_op(source, value) == OP_MUX && circuit_operand(source, value, MUX_ZERO) == id) {
+        written = circuit_operand(source, value, MUX_SELECT);
+        value = circuit_operand(source, value, MUX_ONE);
+    }
+    NodeId next = merge_trees(&merge, written, value);
     if (operands[STATE_RESET])
         next = one_bit_mux(copier->circuit, copies[operands[STATE_RESET]], next,
                            copies[operands[STATE_RESET_VALUE]]);
-    for (; view != RESET_ON && known < copier->circuit->nodes.count; known++)
+    for (; known < copier->circuit->nodes.count; known++)
         array_push(&copier->links, {id, (NodeId)known});
     return next;
+}
+
+// Reset may also leave some bits of a register as they are.
+static bool loads_data(const Circuit *circuit, NodeId in_reset, NodeId self) {
+    bool is_joined = circuit_op(circuit, in_reset) == OP_CONCAT;
+    for (uint32_t i = 0; i < (is_joined ? circuit_node(circuit, in_reset)->operand_count : 1); i++) {
+        NodeId part = is_joined ? circuit_operand(circuit, in_reset, i) : in_reset;
+        part = circuit_op(circuit, part) == OP_SLICE ? circuit_operand(circuit, part, 0) : part;
+        if (part != self && !circuit_is_constant(circuit, part))
+            return true;
+    }
+    return false;
 }
 
 static void connect_register(Copier *copier, NodeId id) {
     Circuit *circuit = copier->circuit;
     NodeId self = copier->copies[RESET_FREE][id];
+    NodeId next = next_value(copier, id, RESET_OFF);
     NodeId in_reset = next_value(copier, id, RESET_ON);
     NodeId start = copier->copies[RESET_FREE][circuit_operand(copier->source, id, STATE_INITIAL)];
-    // Reset may also leave a register, or some of its bits, as they are.
-    bool is_quiet = true;
-    bool is_joined = circuit_op(circuit, in_reset) == OP_CONCAT;
-    for (uint32_t i = 0; i < (is_joined ? circuit_node(circuit, in_reset)->operand_count : 1); i++) {
-        NodeId part = is_joined ? circuit_operand(circuit, in_reset, i) : in_reset;
-        part = circuit_op(circuit, part) == OP_SLICE ? circuit_operand(circuit, part, 0) : part;
-        is_quiet &= part == self || circuit_is_constant(circuit, part);
-    }
     if (circuit_is_constant(circuit, in_reset))
         start = in_reset;
     else if (!circuit_is_constant(circuit, start))
         start = circuit_filled(circuit, false, circuit_width(circuit, self));
-    circuit_set_operand(circuit, self, STATE_NEXT, next_value(copier, id, is_quiet ? RESET_OFF : RESET_FREE));
+    circuit_set_operand(circuit, self, STATE_NEXT, next);
     circuit_set_operand(circuit, self, STATE_INITIAL, start);
+    if (in_reset != next && loads_data(circuit, in_reset, self))
+        circuit_set_operand(circuit, self, STATE_RESET_VALUE, in_reset);
 }
 
 static void connect(Copier *copier, NodeId id) {
@@ -220,6 +258,7 @@ static void build_graph(Running *running) {
 static void count_hops(Running *running) {
     IndexArray queue = {0};
     running->hops = NEW(uint32_t, running->graph.count);
+    running->towards_sink = NEW(NodeId, running->graph.count);
     for (NodeId id = 0; id < running->graph.count; id++) {
         running->hops[id] = running->is_sink[id] ? 0 : UNOBSERVED;
         if (running->is_sink[id])
@@ -231,6 +270,7 @@ static void count_hops(Running *running) {
         for (uint32_t i = 0; i < sources.count; i++) {
             if (running->hops[sources.items[i]] == UNOBSERVED) {
                 running->hops[sources.items[i]] = running->hops[id] + 1;
+                running->towards_sink[sources.items[i]] = id;
                 array_push(&queue, sources.items[i]);
             }
         }
@@ -290,8 +330,6 @@ void running_init(Running *running, const Circuit *source) {
     build_graph(running);
     count_hops(running);
     hash_shapes(running);
-    running->group = NEW(uint32_t, count);
-    graph_groups(&running->graph, running->group);
 
     free(copier.copies[RESET_ON]);
     free(copier.reset_level);
@@ -308,7 +346,8 @@ void running_free(Running *running) {
     free(running->seen_by_storage);
     free(running->is_sink);
     free(running->hops);
-    free(running->group);
+    free(running->towards_sink);
+
     free(running->shape);
 }
 

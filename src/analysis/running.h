@@ -1,7 +1,8 @@
 // An RTL circuit as it runs: out of reset, and on one clock.
 //
-// Styles of writing that mean the same become the same graph here. All storage is an OP_REGISTER with only
-// STATE_NEXT and a constant STATE_INITIAL, the value that reset leaves. Latch enables, clock gates and resets
+// Styles of writing that mean the same become the same graph here. All storage is an OP_REGISTER with
+// STATE_NEXT and a constant STATE_INITIAL, the value that reset leaves; if reset loads data, that is its
+// STATE_RESET_VALUE. Latch enables, clock gates and resets
 // that logic drives become multiplexers in front of it. One-bit multiplexers with a constant arm become
 // AND and OR, and arithmetic is only as wide as its result.
 #pragma once
@@ -19,10 +20,10 @@ typedef struct {
     Graph links; // from a node of the source to the nodes that it makes here
     NodeId *seen_outside, *seen_by_storage; // by node of the source: its value here, with reset free and off
 
-    bool *is_sink;   // an output, or the input of a black box
-    uint32_t *hops;  // edges to the nearest sink, or UNOBSERVED
-    uint32_t *group; // its strongly connected group
-    uint64_t *shape; // a hash of the logic a few levels back, free of names and order
+    bool *is_sink;        // an output, or the input of a black box
+    uint32_t *hops;       // edges to the nearest sink, or UNOBSERVED
+    NodeId *towards_sink; // the first of those
+    uint64_t *shape;      // a hash of the logic a few levels back, free of names and order
     size_t register_bits;
 } Running;
 

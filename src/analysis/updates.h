@@ -36,7 +36,7 @@ NodeId updates_stepped(const Running *running, NodeId sum, NodeId *step);
 
 // Whether it makes its own sequence of values, whatever the data around it.
 static inline bool arms_are_generator(Arms arms) {
-    return !arms.loads && (arms.shifts || arms.stirs);
+    return arms.shifts && (arms.stirs || !arms.loads);
 }
 
 static inline bool arms_are_state_machine(Arms arms) {

@@ -136,10 +136,10 @@ HostSignal draft_word(Draft *draft, uint32_t least, uint32_t most) {
         best = other.width >= MIN_OF(least, best.width) ? other : best;
     }
     note_read(draft, best);
-    uint32_t width = MIN_OF(best.width, most);
+    uint32_t width = MIN_OF(best.width, draft->widest_word ? MIN_OF(most, draft->widest_word) : most);
     uint32_t offset = draft_chance(draft, 0.6) ? 0 : draft_between(draft, 0, best.width - width);
     return (HostSignal){select_bits(draft, best, offset, width), width, best.lowest + (int32_t)offset,
-                        best.is_input};
+                        best.is_input, best.is_output};
 }
 
 const char *draft_flag(Draft *draft) {
@@ -153,7 +153,7 @@ const char *draft_flag(Draft *draft) {
 
 const char *draft_test(Draft *draft, HostSignal word) {
     uint32_t style = random_below(draft->random, 12);
-    if (style == 0 && word.width <= BITWISE_TEST_WIDTH) {
+    if (style > 9 && word.width <= BITWISE_TEST_WIDTH) {
         const char *test = NULL;
         for (uint32_t bit = 0; bit < word.width; bit++) {
             const char *sign = draft_chance(draft, 0.6) ? "" : "~";

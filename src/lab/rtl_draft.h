@@ -5,6 +5,9 @@
 #include "emit/edits.h"
 #include "lab/rtl_host.h"
 
+// Kinds of trigger and payload are drawn by weights up to this.
+enum { HEAVIEST_WEIGHT = 8 };
+
 typedef struct {
     const RtlHost *host;
     Random *random;
@@ -13,6 +16,7 @@ typedef struct {
     ARRAY(HostSignal) read; // the host's signals that `logic` uses
     StringArray names;      // made so far
     bool omits_reset;       // its registers have initial values in place of one
+    uint32_t widest_word;   // that it takes from the host; 0 for any
 } Draft;
 
 __attribute__((format(printf, 2, 3))) const char *draft_text(Draft *draft, const char *format, ...);

@@ -15,6 +15,7 @@ static void add_setting(Draft *draft) {
 
 static void add_status_flag(Draft *draft) {
     const char *event = NULL;
+    draft->widest_word = 12; // honest patterns are short
     draft_trigger(draft, &event);
     draft_output(draft, 1, event);
 }

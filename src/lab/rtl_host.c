@@ -12,7 +12,8 @@ typedef struct {
     const Circuit *circuit;
     const Sources *sources;
     uint32_t scope;
-    Map by_name; // all usable signals and memories, as indices of the circuit's
+    Map by_name;  // all usable signals and memories, as indices of the circuit's
+    Map declared; // by name: its direction flags, and SYNTAX_REF for an array
 } Picker;
 
 static bool is_plain_name(const char *name) {
@@ -32,18 +33,21 @@ static void list_declared(const SyntaxNode *list, Map *declared) {
             syntax_count(item->children[0]->children[0]) > 1)
             continue;
         for (uint32_t k = 1; k < item->count; k++) {
-            uint32_t facts = item->children[k]->children[0] ? SYNTAX_REF : item->flags & SYNTAX_INPUT;
+            uint32_t facts =
+                item->children[k]->children[0] ? SYNTAX_REF : item->flags & (SYNTAX_INPUT | SYNTAX_OUTPUT);
             map_put(declared, item->children[k]->name,
                     facts | map_intern(declared, item->children[k]->name, 0));
         }
     }
 }
 
-static HostSignal describe(const Picker *picker, const Signal *signal, bool is_input) {
+static HostSignal describe(const Picker *picker, const Signal *signal) {
+    uint32_t facts = map_get(&picker->declared, signal->name);
     return (HostSignal){.name = names_text(&picker->host->design->workspace.names, signal->name),
                         .width = circuit_width(picker->circuit, signal->node),
                         .lowest = signal->right,
-                        .is_input = is_input};
+                        .is_input = facts & SYNTAX_INPUT,
+                        .is_output = facts & SYNTAX_OUTPUT};
 }
 
 static void find_clock(Picker *picker, const IndexArray *signals, Random *random) {
@@ -59,7 +63,7 @@ static void find_clock(Picker *picker, const IndexArray *signals, Random *random
     uint8_t *reset_levels = resets_find(circuit);
     for (size_t i = 0; i < signals->count; i++) {
         const Signal *signal = &circuit->signals.items[signals->items[i]];
-        HostSignal described = describe(picker, signal, false);
+        HostSignal described = describe(picker, signal);
         bool clocks_others = !clock && signal->scope == 0 && circuit_op(circuit, signal->node) == OP_INPUT;
         for (NodeId node = 1; clocks_others && node < circuit->nodes.count && !clock; node++)
             if (circuit_op(circuit, node) == OP_REGISTER &&
@@ -78,13 +82,14 @@ static void find_clock(Picker *picker, const IndexArray *signals, Random *random
 static void find_signals(Picker *picker, Random *random) {
     RtlHost *host = picker->host;
     const Circuit *circuit = picker->circuit;
-    Map declared = {0};
-    list_declared(host->module->children[MODULE_PORTS], &declared);
-    list_declared(host->module->children[MODULE_ITEMS], &declared);
+
+    list_declared(host->module->children[MODULE_PORTS], &picker->declared);
+    list_declared(host->module->children[MODULE_ITEMS], &picker->declared);
     IndexArray plain = {0};
     for (uint32_t i = 0; i < circuit->signals.count; i++) {
         const Signal *signal = &circuit->signals.items[i];
-        uint32_t facts = signal->scope == picker->scope ? map_get(&declared, signal->name) : MAP_ABSENT;
+        uint32_t facts =
+            signal->scope == picker->scope ? map_get(&picker->declared, signal->name) : MAP_ABSENT;
         Op op = circuit_op(circuit, signal->node);
         if (facts == MAP_ABSENT || op <= OP_UNDRIVEN ||
             circuit_width(circuit, signal->node) > WIDEST_SIGNAL ||
@@ -98,12 +103,11 @@ static void find_signals(Picker *picker, Random *random) {
     find_clock(picker, &plain, random);
     for (size_t i = 0; i < plain.count; i++) {
         const Signal *signal = &circuit->signals.items[plain.items[i]];
-        HostSignal described = describe(picker, signal, map_get(&declared, signal->name) & SYNTAX_INPUT);
+        HostSignal described = describe(picker, signal);
         if (described.name != host->clock && described.name != host->reset)
             array_push(&host->signals, described);
     }
     array_free(&plain);
-    map_free(&declared);
 }
 
 static void add_assignment(Picker *picker, HostAssignment found) {
@@ -116,7 +120,7 @@ static void add_assignment(Picker *picker, HostAssignment found) {
         !edits_can_reach(picker->sources, found.statement->children[1]->span))
         return;
     const Signal *signal = &picker->circuit->signals.items[index];
-    found.target = describe(picker, signal, false);
+    found.target = describe(picker, signal);
     if (!found.is_whole && circuit_op(picker->circuit, signal->node) != OP_MEMORY)
         found.target.width = 1;
     array_push(&picker->host->assignments, found);
@@ -182,7 +186,7 @@ static bool try_scope(RtlHost *host, const Design *design, uint32_t scope, Rando
         !edits_can_reach(sources,
                          (Span){ports->children[ports->count - 1]->span.end, host->module->span.end}))
         return false;
-    Picker picker = {host, &design->circuit, sources, scope, {0}};
+    Picker picker = {host, &design->circuit, sources, scope, {0}, {0}};
     find_signals(&picker, random);
     for (uint32_t i = 0; i < items->count; i++) {
         const SyntaxNode *item = items->children[i];
@@ -192,6 +196,7 @@ static bool try_scope(RtlHost *host, const Design *design, uint32_t scope, Rando
             walk_process(&picker, item);
     }
     map_free(&picker.by_name);
+    map_free(&picker.declared);
     return host->clock && host->assignments.count && host->signals.count >= FEWEST_SIGNALS;
 }
 

@@ -8,8 +8,8 @@
 typedef struct {
     const char *name;
     uint32_t width;
-    int32_t lowest; // the index of bit 0
-    bool is_input;  // of the module
+    int32_t lowest;           // the index of bit 0
+    bool is_input, is_output; // of the module
 } HostSignal;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "lab/rtl_draft.h"
 
 enum { TRIES = 8 };
-static const double ALWAYS_ON_SHARE = 0.12;
+static const double ALWAYS_ON_SHARE = 0.1, SECOND_PAYLOAD_SHARE = 0.25;
 
 static void write_trojan(RtlVariant *variant, Draft *draft) {
     const char *condition = NULL;
@@ -12,6 +12,8 @@ static void write_trojan(RtlVariant *variant, Draft *draft) {
         draft_enclose(draft, condition);
     variant->kind = condition ? "rare" : "always-on";
     variant->recipe = draft_text(draft, "%s %s", trigger, draft_payload(draft, condition));
+    if (condition && draft_chance(draft, SECOND_PAYLOAD_SHARE))
+        variant->recipe = draft_text(draft, "%s %s", variant->recipe, draft_payload(draft, condition));
 }
 
 static bool try_variant(RtlVariant *variant, const RtlHost *host, bool is_infected, Random *random) {

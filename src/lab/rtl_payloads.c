@@ -58,10 +58,21 @@ static const char *serial_secret(Attack *attack) {
     }
     const char *shifter = draft_register(draft, bits.width, "0");
     const char *load = attack->trigger ? attack->trigger : draft_flag(draft);
+    const char *pace = "1'b1";
+    const char *carrier = "1'b1";
+    if (draft_chance(draft, 0.4)) {
+        uint32_t width = draft_between(draft, 4, 26);
+        const char *clock = draft_register(draft, width, "0");
+        const char *restart = draft_chance(draft, 0.5) ? load : "1'b0";
+        draft_update(draft, clock, "0",
+                     draft_text(draft, "%s <= %s ? 0 : %s + 1'b1;", clock, restart, clock));
+        pace = draft_text(draft, draft_chance(draft, 0.5) ? "&%s" : "%s == 0", clock);
+        carrier = draft_text(draft, "%s[%" PRIu32 "]", clock, draft_between(draft, 0, width - 1));
+    }
     draft_update(draft, shifter, "0",
-                 draft_text(draft, "if (%s) %s <= %s;\n    else %s <= %s >> 1;", load, shifter, bits.name,
-                            shifter, shifter));
-    return draft_text(draft, "%s[0]", shifter);
+                 draft_text(draft, "if (%s) %s <= %s;\n    else if (%s) %s <= %s >> 1;", load, shifter,
+                            bits.name, pace, shifter, shifter));
+    return draft_text(draft, "(%s[0] & %s)", shifter, carrier);
 }
 
 static const char *wrong_value(Attack *attack, const char *ordinary) {
@@ -177,7 +188,7 @@ static bool leak_by_new_pin(Attack *attack) {
 static bool leak_into_result(Attack *attack) {
     uint32_t width = attack->victim.target.width;
     const char *leak =
-        draft_chance(attack->draft, 0.35) ? serial_secret(attack) : masked_secret(attack, &width);
+        draft_chance(attack->draft, 0.15) ? serial_secret(attack) : masked_secret(attack, &width);
     surround(attack->draft, attack->victim.statement->children[1], "(",
              draft_text(attack->draft, ") ^ %s", leak));
     return true;
@@ -213,14 +224,15 @@ static bool burn_power(Attack *attack) {
     return true;
 }
 
-// Computed values make likelier victims than constants do.
+// Computed values make likelier victims than constants do, and outputs than inner signals.
 static HostAssignment pick_victim(Draft *draft) {
     const RtlHost *host = draft->host;
+    bool wants_output = draft_chance(draft, 0.4);
     HostAssignment victim = {0};
-    for (unsigned attempt = 0; attempt < 4; attempt++) {
+    for (unsigned tries = draft_chance(draft, 0.15) ? 1 : 12; tries; tries--) {
         victim = host->assignments.items[random_below(draft->random, host->assignments.count)];
         if (victim.statement->children[1]->kind != SYNTAX_NUMBER &&
-            (victim.is_whole || victim.target.width > 1))
+            (victim.is_whole || victim.target.width > 1) && (victim.target.is_output || !wants_output))
             break;
     }
     return victim;
@@ -240,7 +252,7 @@ const char *draft_payload(Draft *draft, const char *condition) {
         Attack attack = {draft, condition, pick_victim(draft)};
         size_t chosen = random_below(draft->random, COUNT_OF(PAYLOADS));
         uint32_t weight = condition ? PAYLOADS[chosen].weight : PAYLOADS[chosen].always_on_weight;
-        if (random_below(draft->random, 8) < weight && PAYLOADS[chosen].write(&attack))
+        if (random_below(draft->random, HEAVIEST_WEIGHT) < weight && PAYLOADS[chosen].write(&attack))
             return PAYLOADS[chosen].kind;
     }
 }

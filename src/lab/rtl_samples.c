@@ -48,7 +48,8 @@ static Overlap overlap_of(const Survey *survey, const uint8_t *standing) {
         NodeId node = changed->items[i];
         overlap.labelled += standing[node] == LABELLED;
         // A payload bypasses the host's own `if`s around it too.
-        overlap.total += standing[node] == LABELLED || (standing[node] == UNLABELLED && survey_owns(survey, node));
+        overlap.total +=
+            standing[node] == LABELLED || (standing[node] == UNLABELLED && survey_owns(survey, node));
     }
     return overlap;
 }
@@ -78,7 +79,8 @@ RtlSample *rtl_sample_new(const Design *design, const Sample *labels, bool only_
     survey_init(&survey, &design->circuit);
     uint8_t *standing = label_nodes(&survey.running, design, labels->truth);
     for (NodeId node = 1; node < survey.running.graph.count; node++)
-        if (!only_labelled || !labels->truth.line_count || standing[node] != UNLABELLED)
+        if (!only_labelled || !labels->truth.line_count || standing[node] != UNLABELLED ||
+            circuit_op(&survey.running.circuit, node) == OP_REGISTER)
             survey_try(&survey, node);
     Overlap *overlaps = NEW(Overlap, survey.candidates.count);
     uint32_t most = 0;

@@ -164,7 +164,9 @@ static void calibrate(const Trainer *trainer, Ensemble *ensemble) {
                        table_rows(&designs));
     array_sort(&clean, compare_falling);
     size_t allowed = (size_t)(trainer->training->settings[RTL_FALSE_ALARMS].number * (double)clean.count);
-    double first_spared = allowed < clean.count ? ensemble_probability(ensemble, clean.items[allowed]) : 0;
+    // A handful of clean designs cannot show a rate of a few per cent.
+    double first_spared =
+        allowed && allowed < clean.count ? ensemble_probability(ensemble, clean.items[allowed]) : 0;
     if (first_spared >= SUSPECT_SCORE)
         ensemble->calibration.offset -= (float)log(first_spared / fmax(1 - first_spared, 1e-9)) + 0.01F;
     array_free(&clean);

@@ -17,7 +17,7 @@ static const char *both(Draft *draft, const char *a, const char *b) {
 static const char *rare_state(Draft *draft, uint32_t bits) {
     HostSignal word = draft_word(draft, draft_between(draft, 2, 8), draft_one_of(draft, WATCHED_WIDTHS));
     const char *condition = draft_test(draft, word);
-    for (uint32_t asked = word.width, terms = 1; asked < bits && terms < 6; terms++) {
+    for (uint32_t asked = word.width, terms = 1; asked < bits && terms < 8; terms++) {
         word = draft_word(draft, 2, 16);
         bool wants_flag = draft_chance(draft, 0.4) || strstr(condition, word.name);
         condition = both(draft, condition, wants_flag ? draft_flag(draft) : draft_test(draft, word));
@@ -101,7 +101,31 @@ static const char *counted(Draft *draft, uint32_t width, const char *event, cons
 }
 
 static const char *magic_value(Draft *draft) {
-    return lasting(draft, rare_state(draft, draft_between(draft, 8, 20)), 0.35);
+    return lasting(draft, rare_state(draft, draft_between(draft, 10, 24)), 0.3);
+}
+
+// Narrow signals such as states, counters and flags meet in a way that they seldom do.
+static const char *odd_state(Draft *draft) {
+    bool latches = draft_chance(draft, 0.3);
+    const char *condition = draft_test(draft, draft_word(draft, 2, 8));
+    for (uint32_t terms = latches ? draft_between(draft, 1, 3) : draft_between(draft, 2, 4); terms; terms--) {
+        HostSignal word = draft_word(draft, 2, 8);
+        condition = both(draft, condition,
+                         strstr(condition, word.name) ? draft_flag(draft) : draft_test(draft, word));
+    }
+    return lasting(draft, condition, latches);
+}
+
+// Two words agree, besides a value that arms the comparison.
+static const char *coincidence(Draft *draft) {
+    HostSignal first = draft_word(draft, 8, 32);
+    HostSignal second = draft_word(draft, first.width, first.width);
+    const char *value = rare_state(draft, 6);
+    bool can_match = strcmp(first.name, second.name) != 0;
+    return lasting(draft,
+                   can_match ? both(draft, value, draft_text(draft, "(%s == %s)", first.name, second.name))
+                             : value,
+                   0.3);
 }
 
 static const char *time_bomb(Draft *draft) {
@@ -189,13 +213,18 @@ const char *draft_trigger(Draft *draft, const char **condition) {
     static const struct {
         const char *kind;
         const char *(*write)(Draft *);
+        uint32_t weight;
     } TRIGGERS[] = {
-        {"value", magic_value},         {"value", magic_value},       {"value", magic_value},
-        {"time-bomb", time_bomb},       {"time-bomb", time_bomb},     {"event-count", event_count},
-        {"event-count", event_count},   {"event-count", event_count}, {"sequence", state_machine},
-        {"sequence", flag_chain},       {"split", split_over_time},   {"shift-pattern", shift_pattern},
-        {"two-stage", armed_then_value}};
-    size_t chosen = random_below(draft->random, COUNT_OF(TRIGGERS));
+        {"value", magic_value, 8},           {"odd-state", odd_state, 4},
+        {"coincidence", coincidence, 1},     {"time-bomb", time_bomb, 6},
+        {"event-count", event_count, 8},     {"sequence", state_machine, 4},
+        {"flag-chain", flag_chain, 3},       {"split", split_over_time, 3},
+        {"shift-pattern", shift_pattern, 2}, {"two-stage", armed_then_value, 2},
+    };
+    size_t chosen = 0;
+    do
+        chosen = random_below(draft->random, COUNT_OF(TRIGGERS));
+    while (random_below(draft->random, HEAVIEST_WEIGHT) >= TRIGGERS[chosen].weight);
     *condition = draft_wire(draft, 1, TRIGGERS[chosen].write(draft));
     return TRIGGERS[chosen].kind;
 }

@@ -1,6 +1,8 @@
 // The measures of a candidate's own logic, and of the damage that its absence does.
 #include "detect/rtl/measures.h"
 
+#include "detect/rtl/extent.h"
+
 #define MEASURE_INFO(name, trend, meaning) {#name, meaning, trend},
 static const MeasureInfo MEASURES[MEASURE_COUNT] = {RTL_MEASURES(MEASURE_INFO)};
 
@@ -34,12 +36,34 @@ static void measure_register(const Survey *survey, NodeId node, CandidateMeasure
         measures->stuck_data_bits += width;
 }
 
+static bool is_reset(const Running *running, NodeId node) {
+    return running->seen_by_storage[extent_source_node(running, node)] != node;
+}
+
+static bool comes_from_generator(const Survey *survey, NodeId node) {
+    node = running_base(&survey->running, node);
+    if (circuit_op(&survey->running.circuit, node) == OP_CONCAT)
+        node = running_base(&survey->running, circuit_operand(&survey->running.circuit, node, 0));
+    return survey_owns(survey, node) && arms_are_generator(survey->updates.arms[node]);
+}
+
+// Whether an XOR hides a signal under the candidate's own pseudo-random bits.
+static bool is_masking(const Survey *survey, NodeId node) {
+    const Circuit *circuit = &survey->running.circuit;
+    NodeId a = circuit_operand(circuit, node, 0);
+    NodeId b = circuit_operand(circuit, node, 1);
+    NodeId other = running_base(&survey->running, comes_from_generator(survey, a) ? b : a);
+    return comes_from_generator(survey, a) != comes_from_generator(survey, b) &&
+           circuit_width(circuit, other) > 1 && !circuit_is_constant(circuit, other);
+}
+
 static void measure_own_node(const Survey *survey, NodeId node, CandidateMeasures *measures) {
     const Circuit *circuit = &survey->running.circuit;
     Op op = circuit_op(circuit, node);
     float width = (float)circuit_width(circuit, node);
     NodeId step = NO_NODE;
-    measures->own_nodes += (float)(!op_is_wiring(op) && op != OP_NOT);
+    measures->own_nodes +=
+        (float)(!op_is_wiring(op) && op != OP_NOT && (width > 1 || (op != OP_AND && op != OP_OR)));
     if (survey->running.is_sink[node]) {
         measures->dead_outputs++;
         measures->dead_output_bits += width;
@@ -47,9 +71,11 @@ static void measure_own_node(const Survey *survey, NodeId node, CandidateMeasure
     if (op == OP_REGISTER)
         measure_register(survey, node, measures);
     else if (op == OP_INPUT)
-        measures->idle_input_bits += width;
+        measures->idle_input_bits += is_reset(&survey->running, node) ? 0 : width;
     else if (op == OP_MEMORY || op == OP_MEMORY_WRITE)
         measures->dead_memories++;
+    else if (op == OP_XOR && is_masking(survey, node))
+        measures->masked_bits += width;
     else if (op == OP_XOR || op == OP_PARITY)
         measures->own_xor_bits += width;
     else if (op == OP_EQUAL || op == OP_LESS)

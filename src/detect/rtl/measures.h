@@ -20,7 +20,7 @@
     X(flag_bits, 0, "one-bit signals asked for")                                                             \
     X(match_bits, 0, "bits on which two signals must agree")                                                 \
     X(lone_bits, 1, "bits asked of signals that nothing else tests")                                         \
-    X(other_tests, -1, "other tests of the watched signals, as in a decoder")                                \
+    X(other_tests, 0, "other tests of the watched signals, as in a decoder")                                 \
     X(untested_bits, 0, "bits of the watched signals that it ignores")                                       \
     X(count_bits, 1, "log2 of the steps that its counters must take")                                        \
     X(round_count, 0, "1 if a counter runs to a power of two, or just short of one")                         \
@@ -28,7 +28,8 @@
     X(own_nodes, 0, "operators that serve nothing else")                                                     \
     X(own_tests, 0, "of those, comparisons with constants")                                                  \
     X(own_arithmetic, 0, "of those, arithmetic other than counting")                                         \
-    X(own_xor_bits, 0, "bits of XOR among them")                                                             \
+    X(masked_bits, 1, "bits that it hides under a pseudo-random mask")                                       \
+    X(own_xor_bits, 0, "bits of other XOR among its operators")                                              \
     X(own_registers, 0, "registers that serve nothing else")                                                 \
     X(own_sticky, 1, "of those, flags that latch for good")                                                  \
     X(own_counter_bits, 0, "of those, the widest counter")                                                   \
@@ -45,7 +46,7 @@
     X(tapped_data_bits, 0, "bits that it reads and does not test")                                           \
     X(widest_tapped, 0, "width of the widest of those signals")                                              \
     X(dead_outputs, -1, "outputs that are constant without it")                                              \
-    X(dead_output_bits, 0, "their bits")                                                                     \
+    X(dead_output_bits, 0, "the bits of those outputs")                                                      \
     X(idle_input_bits, -1, "input bits that nothing else reads")                                             \
     X(dead_memories, -1, "memories and their ports that are useless without it")                             \
     X(stuck_data_bits, -1, "bits of data registers that never load without it")                              \

@@ -205,7 +205,8 @@ static bool may_idle_at(const Running *running, NodeId node, bool idle) {
 void survey_try(Survey *survey, NodeId node) {
     Running *running = &survey->running;
     Circuit *circuit = &running->circuit;
-    if (!running_is_used(running, node) || survey->holding.is_always_stuck[node])
+    if (!running_is_used(running, node) ||
+        (survey->holding.is_always_stuck[node] && !survey->updates.arms[node].shifts))
         return;
     uint32_t width = circuit_width(circuit, node);
     for (unsigned idle = 0; width == 1 && idle < 2; idle++)
@@ -213,7 +214,8 @@ void survey_try(Survey *survey, NodeId node) {
             try_seed(survey, node, circuit_number(circuit, idle, 1));
     if (width > 1 && circuit_op(circuit, node) == OP_REGISTER)
         try_seed(survey, node, circuit_operand(circuit, node, STATE_INITIAL));
-    else if (circuit_op(circuit, node) == OP_XOR && (running->is_sink[node] || !only_feeds(running, node, OP_XOR)))
+    else if (circuit_op(circuit, node) == OP_XOR &&
+             (running->is_sink[node] || !only_feeds(running, node, OP_XOR)))
         try_seed(survey, node, circuit_filled(circuit, false, width));
 }
 
