@@ -4,7 +4,7 @@
 
 #include "analysis/compare/wiring.h"
 
-enum { MOST_ROUNDS = 24 };
+enum { MOST_ROUNDS = 24, QUICK_BUDGET = 500000000, BUDGET_PER_NODE = 2000, THOROUGH_FACTOR = 12 };
 
 typedef enum {
     START_PORTS_IN_ORDER, // a rewrite, or the output of synthesis
@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     const Pair *pair;
     Wiring gates, parts; // made when first needed
+    Literal *given;      // what every matching starts from
     Literal *by_gates;   // the result of START_GATES before it is completed
 } Matcher;
 
@@ -82,13 +83,14 @@ static void complete(Matcher *matcher, Literal *images) {
 
 static void keep_only_ports(const Pair *pair, Literal *images) {
     for (size_t i = 0; i < pair->members.count; i++)
-        if (pair->parts.items[pair->members.items[i]].kind != PART_INPUT)
+        if (pair->parts.items[pair->members.items[i]].kind != PART_INPUT &&
+            images[pair->members.items[i]] > LITERAL_TRUE)
             images[pair->members.items[i]] = UNMATCHED;
 }
 
 static Literal *match_from(Matcher *matcher, Start start) {
     const Pair *pair = matcher->pair;
-    Literal *images = images_new(pair);
+    Literal *images = memory_copy(matcher->given, pair->nodes.count, sizeof(Literal));
     if (start == START_PORTS_IN_ORDER) {
         match_in_order(pair, images, NULL, &pair->ports);
     } else if (start == START_GATES) {
@@ -102,12 +104,18 @@ static Literal *match_from(Matcher *matcher, Start start) {
         keep_only_ports(pair, images);
     }
     complete(matcher, images);
+    if (pair->is_synthesized)
+        match_constants(pair, images, true);
     return images;
+}
+
+static uint64_t quick_budget(const Pair *pair) {
+    return QUICK_BUDGET + BUDGET_PER_NODE * pair->nodes.count;
 }
 
 static void keep_better_proof(Proof *best, const Pair *pair, const Literal *images) {
     Proof proof;
-    proof_init(&proof, pair, images);
+    proof_init(&proof, pair, images, quick_budget(pair));
     if (best->images && proof.cost >= best->cost) {
         proof_free(&proof);
         return;
@@ -144,6 +152,13 @@ static void find_best_proof(Matcher *matcher, Proof *best) {
     }
     for (Start start = 0; start < START_COUNT; start++)
         free(matchings[start]);
+}
+
+static void decide_the_rest(Proof *proof, const Pair *pair) {
+    Proof quick = *proof;
+    forget_gates(pair, quick.images);
+    proof_init(proof, pair, quick.images, THOROUGH_FACTOR * quick_budget(pair));
+    proof_free(&quick);
 }
 
 // ---- The new logic ----
@@ -196,14 +211,21 @@ void comparison_init(Comparison *comparison, const Logic *old_logic, const Logic
                      bool is_synthesized) {
     *comparison = (Comparison){0};
     pair_init(&comparison->pair, old_logic, new_logic, is_synthesized);
-    Matcher matcher = {.pair = &comparison->pair};
+    Matcher matcher = {&comparison->pair, .given = images_new(&comparison->pair)};
+    if (is_synthesized)
+        match_constants(matcher.pair, matcher.given, false);
     find_best_proof(&matcher, &comparison->proof);
+    if (comparison->proof.undecided)
+        decide_the_rest(&comparison->proof, &comparison->pair);
     comparison->is_new = NEW(bool, comparison->pair.nodes.count);
     comparison->is_carrier = NEW(bool, comparison->pair.nodes.count);
     if (comparison->proof.cost)
         mark_new_logic(comparison, &matcher);
+    if (!is_synthesized)
+        comparison_mark_idle_logic(comparison);
     wiring_free(&matcher.gates);
     wiring_free(&matcher.parts);
+    free(matcher.given);
     free(matcher.by_gates);
 }
 

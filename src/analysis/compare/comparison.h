@@ -17,6 +17,9 @@ void comparison_init(Comparison *comparison, const Logic *old_logic, const Logic
                      bool is_synthesized);
 void comparison_free(Comparison *comparison);
 
+// A step of comparison_init(): marks as new the added gates that change no value.
+void comparison_mark_idle_logic(Comparison *comparison);
+
 // The node of the pair for one of the new design's logic.
 static inline uint32_t comparison_node(const Comparison *comparison, Literal literal) {
     return comparison->pair.first[SIDE_NEW] + literal_node(literal);

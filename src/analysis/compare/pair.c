@@ -14,8 +14,11 @@ typedef struct {
 static Literal moved(const Builder *builder, Literal literal) {
     uint32_t node = literal_node(literal);
     const Logic *logic = builder->logic;
-    if (logic->nodes[node].kind == LOGIC_FREE &&
-        circuit_op(logic->circuit, logic->sources[node].node) != OP_BOX)
+    Op op = logic->nodes[node].kind == LOGIC_FREE ? circuit_op(logic->circuit, logic->sources[node].node)
+                                                  : OP_NONE;
+    if (op == OP_UNKNOWN && !builder->pair->is_synthesized)
+        return literal_is_inverted(literal); // 0, as in simulation and in tables
+    if (op == OP_UNKNOWN || op == OP_UNDRIVEN)
         return literal_of(UNKNOWN_NODE) ^ literal_is_inverted(literal);
     return node ? literal + literal_of(builder->pair->first[builder->side]) : literal;
 }
@@ -88,7 +91,8 @@ static void add_states(const Builder *builder) {
         uint32_t node = pair->first[builder->side] + own;
         Literal reset = moved(builder, state->reset);
         Literal value = moved(builder, state->reset_value);
-        Literal pins[] = {moved(builder, state->next), moved(builder, state->clock),
+        Literal pins[] = {moved(builder, state->next),
+                          state->kind == STORAGE_LATCH ? LITERAL_TRUE : moved(builder, state->clock),
                           add_and(pair, reset, literal_not(value)), add_and(pair, reset, value)};
         bool starts_high = builder->has_initial_values && state->has_initial && state->initial;
         WordBit source = logic->sources[own];
@@ -236,6 +240,15 @@ uint64_t random_patterns(uint64_t key, uint64_t word) {
         return even;
     uint64_t sparse = even & hash_scramble(even + 1) & hash_scramble(even + 2);
     return word % 2 ? ~sparse : sparse;
+}
+
+void pair_draw_values(const Pair *pair, const Literal *images, uint64_t *values, uint64_t word) {
+    for (uint32_t node = 1; node < pair->nodes.count; node++)
+        if (pair->parts.items[node].kind)
+            values[node] =
+                images[node] <= LITERAL_TRUE
+                    ? -(uint64_t)images[node]
+                    : random_patterns(images[node] == UNMATCHED ? node : literal_node(images[node]), word);
 }
 
 void pair_simulate(const Pair *pair, uint64_t *values) {

@@ -22,6 +22,7 @@ typedef enum {
     PART_BOX_BIT
 } PartKind;
 
+// The NEXT of a latch says when it holds, so its CLOCK is left out.
 enum { STATE_PIN_NEXT, STATE_PIN_CLOCK, STATE_PIN_CLEAR, STATE_PIN_SET };
 
 typedef struct {
@@ -35,8 +36,8 @@ typedef struct {
 
 #define UNMATCHED UINT32_MAX
 
-// Node 0 is the constant, and UNKNOWN_NODE stands for every X and undriven net. The old nodes follow the
-// shared ones, and the new nodes come last. Gates come after their fan-ins.
+// Node 0 is the constant, and UNKNOWN_NODE stands for every undriven net, and every X that synthesis may
+// choose. The old nodes follow the shared ones, and the new nodes come last. Gates come after their fan-ins.
 enum { UNKNOWN_NODE = 1 };
 
 typedef struct {
@@ -83,6 +84,8 @@ static inline uint64_t gate_word(const LogicNode *gate, const uint64_t *values) 
 
 // Random patterns that follow from the key. Of every four words, one has few ones and one has few zeros.
 uint64_t random_patterns(uint64_t key, uint64_t word);
+// Gives the parts random values, by node, which are the same for parts that are matched.
+void pair_draw_values(const Pair *pair, const Literal *images, uint64_t *values, uint64_t word);
 // Gives the gates their values, by node, from those of the parts.
 void pair_simulate(const Pair *pair, uint64_t *values);
 // The nodes that the pins of these parts depend on, rising; it stops at parts and includes them.
@@ -100,5 +103,8 @@ size_t match_unique_colours(const Pair *pair, Literal *images, const uint64_t *c
 // Matches the first open old node of each colour with the first new one, and so on. Without `colours`, label
 // and detail stand for them.
 void match_in_order(const Pair *pair, Literal *images, const uint64_t *colours, const IndexArray *nodes);
+// Matches states that are proven to keep their first value with that constant. If `is_lenient`, it takes only
+// old states, and also those whose first value is left open, as synthesis does.
+void match_constants(const Pair *pair, Literal *images, bool is_lenient);
 // Matches parts whose pins compute the same from what is matched.
 void match_by_function(const Pair *pair, Literal *images);

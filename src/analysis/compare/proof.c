@@ -9,15 +9,13 @@
 enum {
     RANDOM_WORDS = 12,
     GATE_CONFLICTS = 300,
-    PIN_CONFLICTS = 30000,
+    WORK_PER_PIN_CONFLICT = 500000,
     TRIES = 4,
     MOST_KEPT_WORDS = 24,
     QUESTIONS_PER_SOLVER = 200,
     SIMULATION_WORK = 5,
     LANES = 64
 };
-static const uint64_t SWEEP_BUDGET = 8000000000;
-static const uint64_t PIN_BUDGET = 16000000000;
 
 typedef struct {
     const Pair *pair;
@@ -28,7 +26,7 @@ typedef struct {
     Literal *unknown;  // by old node: when it is X. NULL unless synthesis was free to choose there.
     Sat *sat;
     uint32_t questions;
-    uint64_t work;
+    uint64_t work, budget; // half of it is kept for the pins
     Random random;
 
     // By node of the pair.
@@ -58,15 +56,6 @@ static bool is_loose_end(const Pair *pair, const Literal *images, uint32_t part)
 
 // ---- Simulation ----
 
-static void draw_values(const Pair *pair, const Literal *images, uint64_t *values, uint64_t word) {
-    for (uint32_t node = 1; node < pair->nodes.count; node++)
-        if (pair->parts.items[node].kind)
-            values[node] =
-                images[node] <= LITERAL_TRUE
-                    ? -(uint64_t)images[node]
-                    : random_patterns(images[node] == UNMATCHED ? node : literal_node(images[node]), word);
-}
-
 uint64_t pin_difference(const Pair *pair, const Literal *images, const uint64_t *values, uint32_t part,
                         uint32_t pin) {
     return pattern_word(values, pair->pins.items[pair->parts.items[part].first_pin + pin]) ^
@@ -77,7 +66,7 @@ size_t proof_estimate(const Pair *pair, const Literal *images) {
     uint64_t *values = NEW(uint64_t, pair->nodes.count);
     bool *differs = NEW(bool, pair->members.count);
     for (uint64_t word = 0; word < RANDOM_WORDS; word++) {
-        draw_values(pair, images, values, word);
+        pair_draw_values(pair, images, values, word);
         pair_simulate(pair, values);
         for (size_t i = 0; i < pair->members.count; i++) {
             uint32_t part = pair->members.items[i];
@@ -224,7 +213,7 @@ static void build_old(Prover *prover) {
 static void sort_into_classes(Prover *prover) {
     const Pair *pair = prover->pair;
     for (uint64_t word = 0; word < RANDOM_WORDS; word++) {
-        draw_values(pair, prover->proof->images, prover->values, word);
+        pair_draw_values(pair, prover->proof->images, prover->values, word);
         if (word == 0) {
             pair_simulate(pair, prover->values);
             for (uint32_t node = 0; node < pair->nodes.count; node++)
@@ -262,7 +251,7 @@ static void sweep_new(Prover *prover) {
             continue;
         for (uint32_t i = 0; i < logic_fanin_count(gate); i++)
             prover->reads_new_part[node] |= prover->reads_new_part[literal_node(gate->fanins[i])];
-        if (!prover->reads_new_part[node] && prover->work < SWEEP_BUDGET)
+        if (!prover->reads_new_part[node] && prover->work < prover->budget / 2)
             merge_with_old(prover, node);
     }
 }
@@ -273,9 +262,9 @@ static PinVerdict judge_pin(Prover *prover, Literal own, Literal partner) {
         logic_xor(graph, literal_mapped(prover->literals, own), literal_mapped(prover->literals, partner));
     if (prover->unknown)
         differs = logic_and(graph, differs, literal_not(prover->unknown[literal_node(partner)]));
-    if (differs != LITERAL_FALSE && prover->work > PIN_BUDGET)
+    if (differs != LITERAL_FALSE && prover->work > prover->budget)
         return PINS_UNDECIDED;
-    SatAnswer answer = ask(prover, differs, PIN_CONFLICTS);
+    SatAnswer answer = ask(prover, differs, (uint32_t)(prover->budget / WORK_PER_PIN_CONFLICT));
     if (answer == SAT_UNKNOWN)
         return PINS_UNDECIDED;
     return answer == SAT_POSSIBLE ? PINS_DIFFER : PINS_EQUAL;
@@ -298,6 +287,7 @@ static void judge_parts(Prover *prover) {
             proof->verdicts[part->first_pin] = PINS_DIFFER;
         proof->cost +=
             is_loose_end(pair, proof->images, node) || proof_verdict(proof, pair, node) != PINS_EQUAL;
+        proof->undecided += proof_verdict(proof, pair, node) == PINS_UNDECIDED;
     }
 }
 
@@ -350,11 +340,12 @@ static void set_gate_images(const Prover *prover) {
 }
 
 // False if it matched further parts, and must start again.
-static bool prove(Proof *proof, const Pair *pair, bool may_match) {
+static bool prove(Proof *proof, const Pair *pair, uint64_t budget, bool may_match) {
     size_t count = pair->nodes.count;
     Arena arena = {0};
     Prover prover = {pair,
                      proof,
+                     .budget = budget,
                      .literals = ARENA_NEW(&arena, Literal, count),
                      .values = ARENA_NEW(&arena, uint64_t, count),
                      .signatures = ARENA_NEW(&arena, uint64_t, count),
@@ -381,11 +372,11 @@ static bool prove(Proof *proof, const Pair *pair, bool may_match) {
     return is_final;
 }
 
-void proof_init(Proof *proof, const Pair *pair, const Literal *images) {
+void proof_init(Proof *proof, const Pair *pair, const Literal *images, uint64_t budget) {
     enum { MOST_RESTARTS = 4 };
     *proof = (Proof){memory_copy(images, pair->nodes.count, sizeof(Literal)),
                      .verdicts = NEW(uint8_t, pair->pins.count)};
-    for (unsigned restarts = 0; !prove(proof, pair, restarts < MOST_RESTARTS);)
+    for (unsigned restarts = 0; !prove(proof, pair, budget, restarts < MOST_RESTARTS);)
         restarts++;
 }
 

@@ -12,13 +12,15 @@ typedef struct {
     Literal *images;
     uint8_t *verdicts; // PinVerdict, by pin of a matched part
     size_t cost;       // parts that are new, differ or are undecided, and outputs that are gone
+    size_t undecided;  // parts
     // Values of all parts in which pins differ: for each 64 patterns, a word for each of the pair's members.
     WordArray patterns;
 } Proof;
 
 // A lower bound of the cost, from random patterns.
 size_t proof_estimate(const Pair *pair, const Literal *images);
-void proof_init(Proof *proof, const Pair *pair, const Literal *images);
+// `budget` is in the unit of sat_work().
+void proof_init(Proof *proof, const Pair *pair, const Literal *images, uint64_t budget);
 void proof_free(Proof *proof);
 
 // The worst verdict on the pins of a matched part.

@@ -17,16 +17,19 @@ static unsigned naming_rank(const Circuit *circuit, const Signal *signal) {
     return 1U + (op != OP_NOT) + 2U * (op != OP_SLICE && op != OP_CONCAT) + 4U * is_made_here;
 }
 
-void atlas_init(Atlas *atlas, Inspection *inspection) {
+void atlas_init(Atlas *atlas, Inspection *inspection, Design *usual_build) {
     const Logic *logic = &inspection->logic;
     const Circuit *circuit = logic->circuit;
     *atlas = (Atlas){inspection,
                      logic,
                      circuit,
                      &inspection->design->workspace,
+                     &usual_build->workspace.diagnostics,
                      &inspection->result->arena,
-                     NEW(BitName, logic->node_count),
+                     .names = NEW(BitName, logic->node_count),
                      .marks = NEW(uint8_t, logic->node_count)};
+    atlas->has_usual_top = strcmp(names_text(&atlas->workspace->names, inspection->design->top),
+                                  names_text(&usual_build->workspace.names, usual_build->top)) == 0;
     for (NodeId node = (NodeId)circuit->nodes.count; node-- > 1;)
         for (uint32_t bit = 0; has_bits(circuit, node) && bit < circuit_width(circuit, node); bit++)
             atlas->names[literal_node(logic_bits(logic, node)[bit])].bit = (WordBit){node, bit};
@@ -38,9 +41,11 @@ void atlas_init(Atlas *atlas, Inspection *inspection) {
             map_put(&memories, signal->node, index);
             continue;
         }
-        unsigned rank = naming_rank(circuit, signal);
+        unsigned signal_rank = naming_rank(circuit, signal);
         for (uint32_t bit = 0; bit < circuit_width(circuit, signal->node); bit++) {
-            uint32_t node = literal_node(logic_bits(logic, signal->node)[bit]);
+            Literal literal = logic_bits(logic, signal->node)[bit];
+            uint32_t node = literal_node(literal);
+            unsigned rank = node < logic->first_gate && literal_is_inverted(literal) ? 1 : signal_rank;
             if (node && rank > ranks[node]) {
                 ranks[node] = (uint8_t)rank;
                 atlas->names[node] = (BitName){index + 1, {signal->node, bit}};
@@ -165,8 +170,39 @@ static uint8_t *mark_words(const Atlas *atlas) {
     return marks;
 }
 
-// Declarations and assignments of the marked registers, and what is assigned only under the trigger.
-static void mark_assignments(Atlas *atlas, const Finding *finding, const uint8_t *word_marks) {
+static Mark mark_of_target(const Circuit *circuit, Assignment assignment, const uint8_t *word_marks) {
+    NodeId node = circuit->signals.items[assignment.signal].node;
+    return op_is_storage(circuit_op(circuit, node)) ? word_marks[node] : MARK_NONE;
+}
+
+// The declarations of the marked registers, and the largest blocks that assign nothing else.
+static void mark_registers(Atlas *atlas, const uint8_t *word_marks) {
+    const Circuit *circuit = atlas->circuit;
+    const Statement *statements = circuit->statements.items;
+    const Assignment *end = circuit->assignments.items + circuit->assignments.count;
+    bool *is_shared = NEW(bool, circuit->statements.count);
+    for (const Assignment *other = circuit->assignments.items; other < end; other++)
+        for (uint32_t at = other->statement;
+             at && !is_shared[at] && !mark_of_target(circuit, *other, word_marks); at = statements[at].parent)
+            is_shared[at] = true;
+    for (const Assignment *own = circuit->assignments.items; own < end; own++) {
+        Mark mark = mark_of_target(circuit, *own, word_marks);
+        const Signal *signal = &circuit->signals.items[own->signal];
+        uint32_t block = own->statement;
+        if (!mark || own->value == signal->node)
+            continue;
+        while (statements[block].parent && !is_shared[statements[block].parent])
+            block = statements[block].parent;
+        array_push(&atlas->spans,
+                   {role_of(mark),
+                    statements[block].whole.begin ? statements[block].whole : statements[block].span, 0});
+        array_push(&atlas->spans, {role_of(mark), signal->span, 0});
+    }
+    free(is_shared);
+}
+
+// What the host is assigned only while the trigger holds.
+static void mark_triggered(Atlas *atlas, const Finding *finding, const uint8_t *word_marks) {
     const Circuit *circuit = atlas->circuit;
     const Condition *condition = finding->trigger_count ? finding->trigger : NULL;
     Literal trigger =
@@ -182,16 +218,8 @@ static void mark_assignments(Atlas *atlas, const Finding *finding, const uint8_t
     }
     for (size_t i = 0; i < circuit->assignments.count; i++) {
         Assignment assignment = circuit->assignments.items[i];
-        const Signal *signal = &circuit->signals.items[assignment.signal];
-        Mark mark = op_is_storage(circuit_op(circuit, signal->node)) && assignment.value != signal->node
-                        ? word_marks[signal->node]
-                        : MARK_NONE;
-        mark_statement(atlas, assignment.statement,
-                       mark                              ? mark
-                       : is_triggered[assignment.branch] ? MARK_PAYLOAD
-                                                         : MARK_NONE);
-        if (mark)
-            array_push(&atlas->spans, {role_of(mark), signal->span, 0});
+        if (is_triggered[assignment.branch] && !mark_of_target(circuit, assignment, word_marks))
+            mark_statement(atlas, assignment.statement, MARK_PAYLOAD);
     }
     free(is_triggered);
 }
@@ -298,7 +326,8 @@ Finding *atlas_finish(Atlas *atlas, Finding finding) {
     for (size_t i = 0; i < circuit->origins.count; i++)
         mark_statement(atlas, circuit->origins.items[i].statement,
                        word_marks[circuit->origins.items[i].node]);
-    mark_assignments(atlas, &finding, word_marks);
+    mark_registers(atlas, word_marks);
+    mark_triggered(atlas, &finding, word_marks);
     if (atlas->inspection->design->level == LEVEL_NETLIST && circuit->gates.count)
         mark_gates(atlas, &finding, word_marks);
     finding.trigger_nodes = list_words(atlas, word_marks, MARK_TRIGGER, &finding.trigger_node_count);

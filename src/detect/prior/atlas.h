@@ -15,8 +15,10 @@ typedef struct {
     const Logic *logic;
     const Circuit *circuit;
     Workspace *workspace;
-    Arena *arena;   // the result's
-    BitName *names; // by node
+    Diagnostics *unread; // those of the usual build
+    Arena *arena;        // the result's
+    bool has_usual_top;  // as against a spare one
+    BitName *names;      // by node
 
     // What the next finding is made of; atlas_finish() clears them.
     uint8_t *marks;          // Mark, by node
@@ -27,7 +29,7 @@ typedef struct {
 // Each finding costs a pass over the design, so there are no more than this many of a kind.
 enum { MOST_PRIOR_FINDINGS = 32 };
 
-void atlas_init(Atlas *atlas, Inspection *inspection);
+void atlas_init(Atlas *atlas, Inspection *inspection, Design *usual_build);
 void atlas_free(Atlas *atlas);
 
 // A name with its scopes. It lives in the result, like all names below.

@@ -12,6 +12,7 @@ typedef struct {
     const Comparison *comparison;
     const Pair *pair;
     float *rarity;           // by literal of the new logic
+    bool is_unpaired;        // the trusted release may not have been built with the same settings
     ARRAY(Finding) detected; // what the detector made of the whole design
 } Reporter;
 
@@ -99,6 +100,20 @@ static void mark_trigger(const Reporter *reporter, Literal trigger, Finding *fin
     array_free(&pending);
 }
 
+// A gate that feeds a victim is payload, even if a loop makes the trigger depend on it.
+static void keep_payload(const Reporter *reporter, const Change *change, Literal trigger) {
+    for (size_t i = 0; i < change->count; i++) {
+        uint32_t count = 0;
+        const Literal *pins = pair_inputs(reporter->pair, change->items[i], &count);
+        for (uint32_t pin = 0; pin < count && comparison_is_victim(reporter->comparison, change->items[i]);
+             pin++) {
+            uint32_t node = own_node(reporter, literal_node(pins[pin]));
+            if (reporter->atlas->marks[node] && node != literal_node(trigger))
+                reporter->atlas->marks[node] = MARK_PAYLOAD;
+        }
+    }
+}
+
 // ---- Findings ----
 
 static const char *part_name(const Reporter *reporter, uint32_t node) {
@@ -108,6 +123,10 @@ static const char *part_name(const Reporter *reporter, uint32_t node) {
         return atlas_name(atlas, own_node(reporter, node));
     if (part->kind == PART_OUTPUT)
         return atlas_path(atlas, 0, atlas->circuit->ports.items[part->port].name);
+    if (part->kind == PART_BOX) {
+        const Box *box = &atlas->circuit->boxes.items[circuit_node(atlas->circuit, part->source.node)->data];
+        return box->name ? atlas_path(atlas, box->scope, box->name) : NULL;
+    }
     for (const Signal *signal = atlas->circuit->signals.items;
          signal < atlas->circuit->signals.items + atlas->circuit->signals.count; signal++)
         if (signal->node == part->source.node)
@@ -239,23 +258,28 @@ static bool places_touch(const Finding *a, const Finding *b) {
     return false;
 }
 
-// Half of the range above SUSPECT_SCORE goes to rarity, and half to the detector.
+// Half of the range above SUSPECT_SCORE goes to rarity, and half to the detector. A difference that may come
+// from the settings of the build is left to the detector alone.
 static void set_score(const Reporter *reporter, Finding *finding) {
     double detected = 0;
     for (size_t i = 0; i < reporter->detected.count; i++)
         if (reporter->detected.items[i].score > detected &&
             places_touch(finding, &reporter->detected.items[i]))
             detected = reporter->detected.items[i].score;
-    double rarity = finding->rarity / (finding->rarity + RARE_BITS);
+    double rarity = finding->rarity < RARITY_NEVER ? finding->rarity / (finding->rarity + RARE_BITS) : 0;
     finding->score = SUSPECT_SCORE + (1 - SUSPECT_SCORE) * (rarity + detected) / 2;
+    if (reporter->is_unpaired && detected < SUSPECT_SCORE)
+        finding->score = detected;
 }
 
 static void report_change(const Reporter *reporter, const Change *change) {
     Finding finding = {.kind = "new-logic"};
     mark_change(reporter, change);
     Literal trigger = choose_trigger(reporter, change);
-    if (trigger)
+    if (trigger) {
         mark_trigger(reporter, trigger, &finding);
+        keep_payload(reporter, change, trigger);
+    }
     name_taps(reporter, change, &finding);
     finding.summary = describe(reporter, change, trigger, &finding);
     for (size_t i = 0; i < change->count; i++) {
@@ -272,7 +296,8 @@ static Literal gate_image(const Comparison *comparison, Side side, const Gate *g
          pin < logic->circuit->pins.items + gate->first_pin + gate->pin_count; pin++)
         if (pin->is_output && pin->node) {
             Literal literal = *logic_bits(logic, pin->node);
-            Literal image = comparison->proof.images[comparison->pair.first[side] + literal_node(literal)];
+            uint32_t node = comparison->pair.first[side] + literal_node(literal);
+            Literal image = comparison->is_new[node] ? UNMATCHED : comparison->proof.images[node];
             return image == UNMATCHED ? image : image ^ literal_is_inverted(literal);
         }
     return UNMATCHED;
@@ -315,51 +340,59 @@ static void report_doubts(const Reporter *reporter) {
             is_old && pair->parts.items[node].kind == PART_OUTPUT && proof->images[node] == UNMATCHED;
     }
     Workspace *workspace = reporter->atlas->workspace;
-    if (names.count) {
+    const char *build = reporter->atlas->inspection->design->build;
+    if (build && (names.count || (reporter->is_unpaired && proof->cost))) {
+        diagnostics_add_unread(reporter->atlas->unread, (Unread){.kind = "not-compared", .name = build});
+        array_free(&names);
+    } else if (names.count) {
         size_t count = 0;
         const char **kept = atlas_keep_names(reporter->atlas, &names, &count);
         diagnostics_add_unread(
-            &workspace->diagnostics,
+            reporter->atlas->unread,
             (Unread){.kind = "not-compared", .name = atlas_list(reporter->atlas, kept, count)});
     }
-    if (lost_outputs)
+    if (lost_outputs && !build)
         workspace_warning(workspace, "against", NO_LOCATION,
                           "output bits of the trusted release that this design lacks: %zu", lost_outputs);
 }
 
-static uint32_t size_gap(const Logic *a, const Logic *b) {
-    return MAX_OF(a->first_gate, b->first_gate) - MIN_OF(a->first_gate, b->first_gate);
+// 0 for the same settings; else it grows with the difference in inputs and stored bits.
+static uint64_t distance(const TrustedBuild *trusted, const Atlas *atlas) {
+    const char *build = atlas->inspection->design->build;
+    if (build && trusted->design->build ? strcmp(build, trusted->design->build) == 0
+                                        : build == trusted->design->build)
+        return 0;
+    return 1 + (uint64_t)llabs((long long)trusted->logic.first_free - atlas->logic->first_free) +
+           (uint64_t)llabs((long long)trusted->logic.states.count - (long long)atlas->logic->states.count);
 }
 
-// The usual build is held against the usual one. Another is held against those nearest in size.
-static void compare_with_best(Comparison *best, const Atlas *atlas, const Reference *reference) {
-    const Design *design = atlas->inspection->design;
-    size_t count = design->build ? reference->builds.count : 1;
-    bool *is_tried = NEW(bool, count);
-    for (size_t tries = 0; tries < MIN_OF(count, MOST_TRIED_BUILDS) && (!tries || best->proof.cost);
-         tries++) {
-        size_t next = count;
-        for (size_t i = 0; i < count; i++)
-            if (!is_tried[i] &&
-                (next == count || size_gap(&reference->builds.items[i].logic, atlas->logic) <
-                                      size_gap(&reference->builds.items[next].logic, atlas->logic)))
-                next = i;
-        is_tried[next] = true;
-        const TrustedBuild *trusted = &reference->builds.items[next];
+// Compares with the nearest builds of the reference. Returns whether one was built with the same settings.
+static bool compare_with_nearest(Comparison *best, const Atlas *atlas, const Reference *reference) {
+    const TrustedBuild *end = reference->builds.items + reference->builds.count;
+    uint64_t least = UINT64_MAX;
+    for (const TrustedBuild *trusted = reference->builds.items; trusted < end; trusted++)
+        least = MIN_OF(least, distance(trusted, atlas));
+    unsigned tries = 0;
+    for (const TrustedBuild *trusted = reference->builds.items;
+         trusted < end && tries < MOST_TRIED_BUILDS && (!tries || best->proof.cost); trusted++) {
+        if (distance(trusted, atlas) != least)
+            continue;
         Comparison comparison;
-        comparison_init(&comparison, &trusted->logic, atlas->logic, trusted->design->level != design->level);
-        bool is_better = !tries || comparison.proof.cost < best->proof.cost;
+        comparison_init(&comparison, &trusted->logic, atlas->logic,
+                        trusted->design->level != atlas->inspection->design->level);
+        bool is_better = !tries++ || comparison.proof.cost < best->proof.cost;
         comparison_free(is_better ? best : &comparison);
         *best = is_better ? comparison : *best;
     }
-    free(is_tried);
+    return least == 0;
 }
 
 void find_new_logic(Atlas *atlas, const Reference *reference, size_t first) {
     Inspection *inspection = atlas->inspection;
     Comparison comparison = {0};
-    compare_with_best(&comparison, atlas, reference);
-    Reporter reporter = {atlas, &comparison, .pair = &comparison.pair};
+    bool is_paired = compare_with_nearest(&comparison, atlas, reference) ||
+                     (atlas->has_usual_top && reference->builds.count == 1); // a new `ifdef
+    Reporter reporter = {atlas, &comparison, &comparison.pair, .is_unpaired = !is_paired};
     Result *result = inspection->result;
     for (size_t i = first; i < result->findings.count; i++)
         array_push(&reporter.detected, result->findings.items[i]);

@@ -71,20 +71,17 @@ NamedBits named_bits_parse(Arena *arena, const char *text) {
                        MAX_OF(left, right)};
 }
 
-void prior_inspect(Inspection *inspection, const Design *usual_build, size_t first) {
+void prior_inspect(Inspection *inspection, Design *usual_build, size_t first) {
     const Prior *prior = &inspection->options->prior;
-    const Design *design = inspection->design;
     if (!prior_is_given(prior) || !inspection_derive(inspection))
         return;
     Atlas atlas;
-    atlas_init(&atlas, inspection);
+    atlas_init(&atlas, inspection, usual_build);
     if (prior->reference)
         find_new_logic(&atlas, prior->reference, first);
-    bool has_usual_top = strcmp(names_text(&design->workspace.names, design->top),
-                                names_text(&usual_build->workspace.names, usual_build->top)) == 0;
-    for (size_t i = 0; i < prior->secrets.count && has_usual_top; i++)
+    for (size_t i = 0; i < prior->secrets.count && atlas.has_usual_top; i++)
         trace_secret(&atlas, prior->secrets.items[i]);
-    if (prior->data_sheet && has_usual_top)
+    if (prior->data_sheet && atlas.has_usual_top)
         find_extra_pins(&atlas, prior);
     atlas_free(&atlas);
 }

@@ -48,4 +48,4 @@ static inline bool prior_is_given(const Prior *prior) {
 typedef struct Inspection Inspection;
 
 // Adds the findings. With a reference, those of the detector, from `first` on, give way to the new logic.
-void prior_inspect(Inspection *inspection, const Design *usual_build, size_t first);
+void prior_inspect(Inspection *inspection, Design *usual_build, size_t first);

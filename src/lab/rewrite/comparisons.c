@@ -25,11 +25,13 @@ static bool read_range(const Symbols *symbols, const SyntaxNode *left, const Syn
 
 static Operand read_operand(Rewriter *rewriter, const Symbols *symbols, const SyntaxNode *node) {
     Operand operand = {OPERAND_OTHER, .node = node};
-    if (span_is_empty(rewriter_reach(rewriter, node->span)))
+    if (span_is_empty(rewriter_reach(rewriter, node->span)) ||
+        (node->kind != SYNTAX_NUMBER && rewriter_is_from_macro(rewriter, node->span)))
         return operand;
     if (node->kind == SYNTAX_NUMBER) {
         Number number = number_decode(&rewriter->arena, names_text(symbols->names, node->name));
-        return (Operand){number.unknown || number.is_fill ? OPERAND_OTHER : OPERAND_LITERAL, node,
+        OperandKind kind = rewriter_is_from_macro(rewriter, node->span) ? OPERAND_MASKED : OPERAND_LITERAL;
+        return (Operand){number.unknown || number.is_fill ? OPERAND_OTHER : kind, node,
                          number.is_sized ? number.width : 0, !number.is_signed, .number = number};
     }
     bool is_slice = node->kind == SYNTAX_SLICE;
@@ -101,7 +103,7 @@ static uint32_t split_width(const Operand *a, const Operand *b) {
     for (size_t i = 0; i < COUNT_OF(both); i++)
         if (both[i]->kind == OPERAND_SLICED)
             sliced = MIN_OF(sliced, both[i]->width);
-        else if (both[i]->kind == OPERAND_LITERAL)
+        else if (both[i]->node->kind == SYNTAX_NUMBER)
             written = both[i]->width ? both[i]->width : significant_bits(&both[i]->number);
     return sliced == UINT32_MAX ? written : sliced;
 }

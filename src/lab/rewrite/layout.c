@@ -76,11 +76,6 @@ const char *end_of_directive(const char *at, const char *end) {
     return at;
 }
 
-static bool is_directive(const Rewriter *rewriter, const Token *token) {
-    return token->kind == TOKEN_DIRECTIVE &&
-           is_directive_word(names_text(rewriter->lexer->names, token->name));
-}
-
 // Directives, comments, and tokens that touch stay as they are. No line joins the Trojan's text to the
 // host's, which would blur the labels.
 static void reformat_file(Rewriter *rewriter, const Source *source, Layout layout) {
@@ -89,15 +84,14 @@ static void reformat_file(Rewriter *rewriter, const Source *source, Layout layou
     Token after;
     Location kept_until = source->start;
     for (lexer_next(rewriter->lexer, &cursor, &before); before.kind != TOKEN_END; before = after) {
-        if (is_directive(rewriter, &before))
+        if (rewriter_is_directive(rewriter, &before))
             kept_until = location_of(source, end_of_directive(cursor.at, cursor.end));
         const char *blanks_end = scan_class(cursor.at, CHARACTER_SPACE);
         lexer_next(rewriter->lexer, &cursor, &after);
         follow_nesting(&layout, before.kind, after.kind);
         Span gap = {before.span.end, after.span.begin};
         bool is_fixed = gap.begin <= kept_until || after.kind == TOKEN_END ||
-                        is_directive(rewriter, &after) ||
-                        (before.kind >= TOKEN_TRANSLATE_OFF && before.kind <= TOKEN_INVALID);
+                        rewriter_is_directive(rewriter, &after) || before.kind == TOKEN_INVALID;
         if (is_fixed || span_is_empty(gap) || location_of(source, blanks_end) != gap.end)
             continue;
         patch_open(rewriter, gap);

@@ -76,7 +76,8 @@ static bool owns_its_targets(Mover *mover, const SyntaxNode *item) {
     for (size_t i = 0; i < targets.count && is_owner; i++) {
         const Symbol *symbol = symbols_find(mover->symbols, targets.items[i]);
         const SyntaxNode *initial = symbol->declarator->children[1];
-        is_owner = symbol->writer_count == 1 && !(symbol->direction & SYNTAX_INPUT) &&
+        bool is_temporary = !symbol->direction && symbol->user_count == 1; // a port would make it storage
+        is_owner = symbol->writer_count == 1 && !is_temporary && !(symbol->direction & SYNTAX_INPUT) &&
                    (!initial || (initial->kind == SYNTAX_NUMBER && item->kind == SYNTAX_PROCESS)) &&
                    symbol->declaration->tag != DECLARE_VAR && is_movable_text(mover, symbol->declaration);
         for (uint32_t part = 0; part < symbol->declaration->count; part++)

@@ -57,18 +57,10 @@ static void shuffle_run(Rewriter *rewriter, Chunks *run) {
     run->count = 0;
 }
 
-// Whether only comments stand between the two places, and no pragma.
-static bool is_next_token(const Rewriter *rewriter, Location from, Location to) {
-    const Source *source = sources_find(&rewriter->design->workspace.sources, from);
-    Cursor cursor = {source->text + (from - source->start), source->text + source->length, source};
-    Token token;
-    lexer_next(rewriter->lexer, &cursor, &token);
-    return token.span.begin == to;
-}
-
 static void add_chunk(Rewriter *rewriter, Chunks *run, Span span, ChunkKind kind) {
     span = rewriter_movable(rewriter, span);
-    if (span_is_empty(span) || (run->count && !is_next_token(rewriter, array_last(run).span.end, span.begin)))
+    if (span_is_empty(span) ||
+        (run->count && rewriter_next_token(rewriter, array_last(run).span.end).span.begin != span.begin))
         shuffle_run(rewriter, run);
     if (span_is_empty(span))
         return;

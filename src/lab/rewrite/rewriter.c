@@ -70,22 +70,39 @@ Span rewriter_reach(const Rewriter *rewriter, Span span) {
     return file == MAP_ABSENT || rewriter->is_read_twice[file] ? (Span){0} : span;
 }
 
+Token rewriter_next_token(const Rewriter *rewriter, Location location) {
+    const Source *source = sources_find(sources_of(rewriter), location);
+    Cursor cursor = {source->text + (location - source->start), source->text + source->length, source};
+    Token token;
+    lexer_next(rewriter->lexer, &cursor, &token);
+    return token;
+}
+
+bool rewriter_is_directive(const Rewriter *rewriter, const Token *token) {
+    return (token->kind >= TOKEN_TRANSLATE_OFF && token->kind <= TOKEN_ENCRYPTED) ||
+           (token->kind == TOKEN_DIRECTIVE &&
+            is_directive_word(names_text(rewriter->lexer->names, token->name)));
+}
+
+bool rewriter_is_from_macro(const Rewriter *rewriter, Span span) {
+    return sources_find(sources_of(rewriter), span.begin)->is_expansion ||
+           sources_find(sources_of(rewriter), span.end)->is_expansion;
+}
+
+// An `else` in an inactive branch may continue what ends just before it.
 Span rewriter_movable(const Rewriter *rewriter, Span span) {
     span = rewriter_reach(rewriter, span);
     if (span_is_empty(span))
         return (Span){0};
-    const Source *source = sources_find(sources_of(rewriter), span.begin);
-    Cursor cursor = {source->text + (span.begin - source->start), source->text + source->length, source};
-    Lexer *lexer = rewriter->lexer;
-    Token token;
-    for (lexer_next(lexer, &cursor, &token); token.span.begin < span.end;
-         lexer_next(lexer, &cursor, &token)) {
-        bool is_pragma = token.kind >= TOKEN_TRANSLATE_OFF && token.kind <= TOKEN_ENCRYPTED;
-        if (is_pragma ||
-            (token.kind == TOKEN_DIRECTIVE && is_directive_word(names_text(lexer->names, token.name))))
+    Token token = rewriter_next_token(rewriter, span.begin);
+    for (; token.span.begin < span.end; token = rewriter_next_token(rewriter, token.span.end))
+        if (rewriter_is_directive(rewriter, &token))
             return (Span){0};
-    }
-    return span;
+    bool opens_branch = rewriter_is_directive(rewriter, &token);
+    token = rewriter_next_token(rewriter, token.span.end);
+    if (token.kind == TOKEN_IDENTIFIER)
+        token = rewriter_next_token(rewriter, token.span.end);
+    return opens_branch && token.kind == TOKEN_ELSE ? (Span){0} : span;
 }
 
 SourceText rewriter_text(const Rewriter *rewriter, Span span) {

@@ -62,6 +62,12 @@ const char *rewriter_spelling(Rewriter *rewriter, Name name);
 Span rewriter_reach(const Rewriter *rewriter, Span span);
 // The same for text that may be moved, which also holds no directive but the calls of macros.
 Span rewriter_movable(const Rewriter *rewriter, Span span);
+// The token that follows a place in a file.
+Token rewriter_next_token(const Rewriter *rewriter, Location location);
+// Whether it is a directive of the language, or a comment that acts as one; the call of a macro is not.
+bool rewriter_is_directive(const Rewriter *rewriter, const Token *token);
+// Whether the text may be another in another build.
+bool rewriter_is_from_macro(const Rewriter *rewriter, Span span);
 SourceText rewriter_text(const Rewriter *rewriter, Span span);
 bool rewriter_is_labelled(const Rewriter *rewriter, Location location);
 

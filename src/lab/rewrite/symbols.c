@@ -71,6 +71,16 @@ static void forget_inner_names(Symbols *symbols, const SyntaxNode *node) {
         forget_inner_names(symbols, node->children[i]);
 }
 
+static void count_user(Symbols *symbols, const SyntaxNode *item, const SyntaxNode *node) {
+    if (node && node->kind == SYNTAX_IDENTIFIER) {
+        Symbol *symbol = symbol_named(symbols, node->name);
+        symbol->user_count += symbol->user != item;
+        symbol->user = item;
+    }
+    for (uint32_t i = 0; i < syntax_count(node); i++)
+        count_user(symbols, item, node->children[i]);
+}
+
 static void count_writers(Symbols *symbols, const SyntaxNode *item) {
     if (!item)
         return;
@@ -130,11 +140,29 @@ static void gather_symbols(Symbols *symbols, const SyntaxNode *module) {
         for (uint32_t i = 0; i < syntax_count(module->children[part]); i++) {
             const SyntaxNode *item = module->children[part]->children[i];
             bool is_declaration = item->kind == SYNTAX_DECLARATION;
+            count_user(symbols, item, item);
             forget_inner_names(symbols, is_declaration ? item->children[0] : item);
             for (uint32_t declarator = 1; is_declaration && declarator < item->count; declarator++)
                 declare(symbols, item, item->children[declarator]);
         }
     count_writers(symbols, module->children[MODULE_ITEMS]);
+}
+
+// Another build may declare or assign otherwise whatever an `ifdef branch names.
+static void forget_conditional_names(Symbols *symbols, const SyntaxNode *module) {
+    const Rewriter *rewriter = symbols->rewriter;
+    Span span = rewriter_reach(rewriter, module->span);
+    int depth = 0;
+    for (Location at = span.begin; at < span.end;) {
+        Token token = rewriter_next_token(rewriter, at);
+        const char *word = token.kind == TOKEN_DIRECTIVE ? names_text(symbols->names, token.name) : "";
+        depth +=
+            strcmp(word, "ifdef") == 0 || strcmp(word, "ifndef") == 0 || token.kind == TOKEN_TRANSLATE_OFF;
+        depth -= depth && (strcmp(word, "endif") == 0 || token.kind == TOKEN_TRANSLATE_ON);
+        if (depth && token.kind == TOKEN_IDENTIFIER)
+            symbol_named(symbols, token.name)->declaration = NULL;
+        at = token.span.end;
+    }
 }
 
 void rewrite_each_module(Rewriter *rewriter, ModuleRewrite *rewrite) {
@@ -143,8 +171,9 @@ void rewrite_each_module(Rewriter *rewriter, ModuleRewrite *rewrite) {
         const SyntaxNode *module = items->items[i];
         if (module->kind != SYNTAX_MODULE || module->tag != MODULE_PLAIN || module->flags & SYNTAX_FLAT)
             continue;
-        Symbols symbols = {.names = &rewriter->design->workspace.names};
+        Symbols symbols = {rewriter, .names = &rewriter->design->workspace.names};
         gather_symbols(&symbols, module);
+        forget_conditional_names(&symbols, module);
         rewrite(rewriter, module, &symbols);
         array_free(&symbols.list);
         map_free(&symbols.by_name);
@@ -170,7 +199,7 @@ bool symbol_is_vector(const Symbol *symbol) {
 }
 
 bool small_literal(const Symbols *symbols, const SyntaxNode *node, uint32_t *value) {
-    if (node->kind != SYNTAX_NUMBER)
+    if (node->kind != SYNTAX_NUMBER || rewriter_is_from_macro(symbols->rewriter, node->span))
         return false;
     Arena arena = {0};
     Number number = number_decode(&arena, names_text(symbols->names, node->name));

@@ -12,10 +12,13 @@ typedef struct {
     bool is_declared, is_signed;
     uint32_t writer_count;    // items that assign it
     uint32_t process_count;   // those of them that are processes
-    const SyntaxNode *writer; // the last of them
+    uint32_t user_count;      // items that name it
+    const SyntaxNode *user;   // the last that names it
+    const SyntaxNode *writer; // the last that assigns it
 } Symbol;
 
 typedef struct {
+    const Rewriter *rewriter;
     const Names *names;
     ARRAY(Symbol) list;
     Map by_name;
@@ -36,7 +39,7 @@ bool symbol_is_parameter(const Symbol *symbol);
 // A net or variable of bits, with at most one packed dimension and no unpacked one.
 bool symbol_is_vector(const Symbol *symbol);
 
-// The value of a plain literal below 2^31.
+// The value of a literal below 2^31 that no macro gave.
 bool small_literal(const Symbols *symbols, const SyntaxNode *node, uint32_t *value);
 // The variable that a select is taken from, or NO_NAME.
 Name base_name(const SyntaxNode *target);
