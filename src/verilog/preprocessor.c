@@ -1,56 +1,12 @@
 // Directives are obeyed as the lexer meets them, so there is never a preprocessed copy of a file.
 #include "verilog/preprocessor.h"
 
+#include "verilog/conditional.h"
 #include "verilog/expansion.h"
 
 enum { TOKENS_PER_READ = 256 };
 
-static void report(Preprocessor *preprocessor, Location location, const char *message) {
-    workspace_error(preprocessor->workspace, "syntax", location, "%s", message);
-}
-
-static bool is_reading(const Preprocessor *preprocessor) {
-    return !preprocessor->is_inactive && !preprocessor->is_translate_off;
-}
-
-// ---- Code that is left out ----
-
-// Within a macro's text, whose length may differ from build to build, directives are counted instead of
-// bytes.
-static uint64_t region_key(const Preprocessor *preprocessor) {
-    uint64_t key = 0;
-    for (const Frame *frame = &array_last(&preprocessor->frames);; frame--) {
-        const Source *source = frame->cursor.source;
-        if (!source->is_expansion)
-            return hash_mix(key + hash_string(source->name), (uint64_t)(frame->cursor.at - source->text));
-        key = hash_mix(key + hash_string(source->name), frame->directives);
-    }
-}
-
-static void note_omitted_code(Preprocessor *preprocessor, bool is_logic) {
-    const Omission *omission =
-        preprocessor->is_inactive ? &preprocessor->omission : &preprocessor->translate_off;
-    if (!preprocessor->omissions.count || array_last(&preprocessor->omissions).key != omission->key)
-        array_push(&preprocessor->omissions, *omission);
-    array_last(&preprocessor->omissions).holds_logic |= is_logic;
-}
-
-static bool suggests_logic(TokenKind kind) {
-    return kind == TOKEN_OPERATOR || kind == TOKEN_ASSIGN_OPERATOR || kind == TOKEN_STEP ||
-           kind == TOKEN_QUESTION || kind == TOKEN_OPEN_PAREN;
-}
-
-static void start_translate_off(Preprocessor *preprocessor, Location location) {
-    if (!is_reading(preprocessor))
-        return;
-    uint64_t key = region_key(preprocessor);
-    preprocessor->is_translate_off = map_get(&preprocessor->settings, NO_NAME) != true;
-    if (preprocessor->is_translate_off)
-        preprocessor->translate_off =
-            (Omission){.key = key, .location = location, .settings = {{NO_NAME, true}}, .setting_count = 1};
-    else
-        array_push(&preprocessor->read_regions, key);
-}
+// ---- Directives ----
 
 static void skip_encrypted(Preprocessor *preprocessor, Location location, const char *closing) {
     Cursor *cursor = expansion_cursor(preprocessor);
@@ -60,111 +16,6 @@ static void skip_encrypted(Preprocessor *preprocessor, Location location, const 
                            (Unread){.kind = "encrypted", .name = "protected region", .location = location});
 }
 
-// ---- Conditionals ----
-
-static Name read_macro_name(Preprocessor *preprocessor, const Token *directive) {
-    Token token;
-    lexer_next(&preprocessor->lexer, expansion_cursor(preprocessor), &token);
-    if (token.kind == TOKEN_IDENTIFIER || token.kind >= TOKEN_MODULE)
-        return token.name;
-    if (!preprocessor->is_inactive)
-        report(preprocessor, directive->span.begin, "expected the name of a macro after this directive");
-    return directive->name;
-}
-
-static bool is_defined(const Preprocessor *preprocessor, Name name) {
-    uint32_t setting = map_get(&preprocessor->settings, name);
-    return setting == MAP_ABSENT ? macros_find(&preprocessor->macros, name) != NULL : setting;
-}
-
-static bool is_defined_by_sources(const Preprocessor *preprocessor, Name name) {
-    const Macro *macro = macros_find(&preprocessor->macros, name);
-    return macro && macro->location;
-}
-
-static bool needs_edit(const Preprocessor *preprocessor, MacroSetting setting) {
-    enum { MOST_OUTER_TESTS = 16 };
-    uint32_t definition = map_get(&preprocessor->macros.current, setting.macro);
-    size_t depth = preprocessor->conditionals.count - 1;
-    for (size_t i = depth - MIN_OF(depth, MOST_OUTER_TESTS); i < depth; i++)
-        if (preprocessor->conditionals.items[i].macro == setting.macro &&
-            preprocessor->conditionals.items[i].definition == definition)
-            return true;
-    return (!setting.is_defined && is_defined_by_sources(preprocessor, setting.macro)) ||
-           (depth && preprocessor->conditionals.items[depth - 1].is_edited);
-}
-
-// `condition` is what the branch asks for; that of an `else has no macro.
-static void start_branch(Preprocessor *preprocessor, Location location, MacroSetting condition) {
-    Conditional *conditional = &array_last(&preprocessor->conditionals);
-    if (!conditional->is_outer_active)
-        return;
-    bool holds = !condition.macro || is_defined(preprocessor, condition.macro) == condition.is_defined;
-    Omission omission = {.key = region_key(preprocessor), .location = location};
-    if (conditional->is_taken)
-        omission.settings[omission.setting_count++] = conditional->against_taken;
-    if (!holds)
-        omission.settings[omission.setting_count++] = condition;
-    for (uint32_t i = 0; i < omission.setting_count; i++)
-        omission.needs_edit |= needs_edit(preprocessor, omission.settings[i]);
-    if (condition.macro && holds == condition.is_defined)
-        map_put(&preprocessor->defined_when_tested, condition.macro, true);
-    preprocessor->omission = omission;
-    preprocessor->is_inactive = omission.setting_count > 0;
-    if (preprocessor->is_inactive)
-        return;
-    conditional->is_taken = true;
-    conditional->against_taken = (MacroSetting){condition.macro, !condition.is_defined};
-    array_push(&preprocessor->read_regions, omission.key);
-}
-
-static void open_conditional(Preprocessor *preprocessor, const Token *directive, bool wanted) {
-    Name name = read_macro_name(preprocessor, directive);
-    bool is_edited =
-        (preprocessor->conditionals.count && array_last(&preprocessor->conditionals).is_edited) ||
-        (!is_defined(preprocessor, name) && is_defined_by_sources(preprocessor, name));
-    array_push(&preprocessor->conditionals, {.is_edited = is_edited,
-                                             .location = directive->span.begin,
-                                             .macro = name,
-                                             .definition = map_get(&preprocessor->macros.current, name),
-                                             .is_outer_active = !preprocessor->is_inactive});
-    start_branch(preprocessor, directive->span.begin, (MacroSetting){name, wanted});
-}
-
-static void obey_ifdef(Preprocessor *preprocessor, const Token *directive) {
-    open_conditional(preprocessor, directive, true);
-}
-
-static void obey_ifndef(Preprocessor *preprocessor, const Token *directive) {
-    open_conditional(preprocessor, directive, false);
-}
-
-static void continue_conditional(Preprocessor *preprocessor, const Token *directive, Name name) {
-    if (!preprocessor->conditionals.count || array_last(&preprocessor->conditionals).has_else) {
-        report(preprocessor, directive->span.begin, "this branch has no `ifdef, or follows its `else");
-        return;
-    }
-    array_last(&preprocessor->conditionals).has_else = !name;
-    start_branch(preprocessor, directive->span.begin, (MacroSetting){name, true});
-}
-
-static void obey_elsif(Preprocessor *preprocessor, const Token *directive) {
-    continue_conditional(preprocessor, directive, read_macro_name(preprocessor, directive));
-}
-
-static void obey_else(Preprocessor *preprocessor, const Token *directive) {
-    continue_conditional(preprocessor, directive, NO_NAME);
-}
-
-static void obey_endif(Preprocessor *preprocessor, const Token *directive) {
-    if (preprocessor->conditionals.count)
-        preprocessor->is_inactive = !array_pop(&preprocessor->conditionals).is_outer_active;
-    else
-        report(preprocessor, directive->span.begin, "this `endif has no `ifdef");
-}
-
-// ---- Other directives ----
-
 static void obey_define(Preprocessor *preprocessor, const Token *directive) {
     Macro macro;
     bool is_valid = macro_read_definition(&preprocessor->macros, &preprocessor->workspace->names,
@@ -173,14 +24,15 @@ static void obey_define(Preprocessor *preprocessor, const Token *directive) {
         macros_define(preprocessor->is_inactive ? &preprocessor->inactive_macros : &preprocessor->macros,
                       macro);
     else if (!preprocessor->is_inactive)
-        report(preprocessor, directive->span.begin, "expected a name, and parameters if any, after `define");
+        preprocessor_report(preprocessor, directive->span.begin,
+                            "expected a name, and parameters if any, after `define");
     // One without text matters only to branches, which are noted themselves.
     if (preprocessor->is_inactive && is_valid && macro.body.length)
-        note_omitted_code(preprocessor, strpbrk(macro.body.bytes, "=?&|^~!") != NULL);
+        conditional_note_omitted(preprocessor, strpbrk(macro.body.bytes, "=?&|^~!") != NULL);
 }
 
 static void obey_undef(Preprocessor *preprocessor, const Token *directive) {
-    Name name = read_macro_name(preprocessor, directive);
+    Name name = conditional_read_name(preprocessor, directive);
     if (!preprocessor->is_inactive)
         macros_undefine(&preprocessor->macros, name);
 }
@@ -274,7 +126,7 @@ static void obey_protected(Preprocessor *preprocessor, const Token *directive) {
 
 static void obey_include(Preprocessor *preprocessor, const Token *directive) {
     if (preprocessor->is_inactive)
-        note_omitted_code(preprocessor, true);
+        conditional_note_omitted(preprocessor, true);
     else
         expansion_include(preprocessor, directive);
 }
@@ -300,16 +152,16 @@ static const Directive DIRECTIVES[] = {
     {"delay_mode_unit", NULL, false},
     {"delay_mode_zero", NULL, false},
     {"disable_portfaults", NULL, false},
-    {"else", obey_else, true},
-    {"elsif", obey_elsif, true},
+    {"else", conditional_else, true},
+    {"elsif", conditional_elsif, true},
     {"enable_portfaults", NULL, false},
     {"end_keywords", obey_end_keywords, false},
     {"endcelldefine", obey_endcelldefine, false},
-    {"endif", obey_endif, true},
+    {"endif", conditional_endif, true},
     {"endprotect", NULL, false},
     {"expand_vectornets", NULL, false},
-    {"ifdef", obey_ifdef, true},
-    {"ifndef", obey_ifndef, true},
+    {"ifdef", conditional_ifdef, true},
+    {"ifndef", conditional_ifndef, true},
     {"include", obey_include, true},
     {"line", skip_line, true},
     {"noaccelerate", NULL, false},
@@ -339,21 +191,26 @@ static void obey(Preprocessor *preprocessor, const Token *token) {
     const Directive *directive = *name < 'a' ? NULL
                                              : bsearch(name, DIRECTIVES, COUNT_OF(DIRECTIVES),
                                                        sizeof(Directive), compare_with_directive);
-    if (!directive && is_reading(preprocessor))
+    if (!directive && preprocessor_is_reading(preprocessor))
         expansion_call_macro(preprocessor, token);
     else if (!directive)
-        note_omitted_code(preprocessor, true);
+        conditional_note_omitted(preprocessor, true);
     else if (directive->obey && (directive->counts_when_inactive || !preprocessor->is_inactive))
         directive->obey(preprocessor, token);
 }
 
 // ---- Tokens ----
 
+static bool suggests_logic(TokenKind kind) {
+    return kind == TOKEN_OPERATOR || kind == TOKEN_ASSIGN_OPERATOR || kind == TOKEN_STEP ||
+           kind == TOKEN_QUESTION || kind == TOKEN_OPEN_PAREN;
+}
+
 static void report_invalid(Preprocessor *preprocessor, const Token *token) {
     static const char *const MESSAGES[] = {[STRAY_CHARACTER] = "this character has no meaning in Verilog",
                                            [OPEN_COMMENT] = "this comment never ends",
                                            [OPEN_STRING] = "this string does not end on its line"};
-    report(preprocessor, token->span.begin, MESSAGES[token->tag]);
+    preprocessor_report(preprocessor, token->span.begin, MESSAGES[token->tag]);
     // A file of other bytes would otherwise give an error for each.
     Cursor *cursor = expansion_cursor(preprocessor);
     while (cursor->at < cursor->end && (*cursor->at < '\t' || (uint8_t)*cursor->at > '~'))
@@ -362,7 +219,8 @@ static void report_invalid(Preprocessor *preprocessor, const Token *token) {
 
 static void end_file(Preprocessor *preprocessor) {
     if (preprocessor->conditionals.count)
-        report(preprocessor, array_last(&preprocessor->conditionals).location, "this `ifdef has no `endif");
+        preprocessor_report(preprocessor, array_last(&preprocessor->conditionals).location,
+                            "this `ifdef has no `endif");
     preprocessor->conditionals.count = 0;
 }
 
@@ -380,7 +238,7 @@ static bool handle(Preprocessor *preprocessor, Token *token) {
         obey(preprocessor, token);
         return false;
     case TOKEN_TRANSLATE_OFF:
-        start_translate_off(preprocessor, token->span.begin);
+        conditional_translate_off(preprocessor, token->span.begin);
         return false;
     case TOKEN_TRANSLATE_ON:
         preprocessor->is_translate_off &= preprocessor->is_inactive;
@@ -396,8 +254,8 @@ static bool handle(Preprocessor *preprocessor, Token *token) {
     default:
         break;
     }
-    if (!is_reading(preprocessor)) {
-        note_omitted_code(preprocessor, false);
+    if (!preprocessor_is_reading(preprocessor)) {
+        conditional_note_omitted(preprocessor, false);
         return false;
     }
     if (token->kind == TOKEN_MACRO_QUOTE)
@@ -417,9 +275,9 @@ static size_t read_some(Preprocessor *preprocessor, Token *tokens, size_t most) 
     size_t count = lexer_read(&preprocessor->lexer, expansion_cursor(preprocessor), tokens, most);
     Token last = tokens[count - 1];
     count -= !token_is_plain(&last);
-    if (!is_reading(preprocessor)) {
+    if (!preprocessor_is_reading(preprocessor)) {
         for (; count; count--)
-            note_omitted_code(preprocessor, suggests_logic(tokens[count - 1].kind));
+            conditional_note_omitted(preprocessor, suggests_logic(tokens[count - 1].kind));
         preprocessor->lexer.expects_digits = false;
     }
     if (count)
@@ -451,7 +309,7 @@ static void skip_attribute(Preprocessor *preprocessor, Token opening, TokenArray
     }
     for (bool follows_star = false; !follows_star || token.kind != TOKEN_CLOSE_PAREN;) {
         if (token.kind == TOKEN_END || token.kind == TOKEN_SEMICOLON) {
-            report(preprocessor, opening.span.begin, "this attribute never ends");
+            preprocessor_report(preprocessor, opening.span.begin, "this attribute never ends");
             return;
         }
         follows_star = is_star(&token);

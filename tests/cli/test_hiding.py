@@ -39,6 +39,8 @@ HIDDEN = {
     "ifndef SYNTHESIS": unit(branch("`ifndef SYNTHESIS", BAD)),
     "a define of the sources": "`define SAFE\n" + unit(branch("`ifndef SAFE", BAD)),
     "two macros": unit(branch("`ifdef A", branch("`ifdef B", BAD))),
+    "an option that the sources reject": "`ifdef A\nERROR: A IS NOT SUPPORTED\n`endif\n"
+    + unit(branch("`ifdef A", BAD)),
     "elsif": unit(branch(f"`ifdef A\n{GOOD}`elsif B", BAD)),
     "a value left to -D": unit(branch("`ifdef A", BAD.replace("32'hC0DE_5EED", "`MAGIC"))),
     "a macro's value": "`ifdef A\n`define ON 1\n`else\n`define ON 0\n`endif\n"
