@@ -190,6 +190,33 @@ static void guess_direction(Guesser *guesser, Evaluator *evaluator, const Syntax
     }
 }
 
+typedef struct {
+    const char *port;
+    uint32_t place;
+    const SyntaxNode *value;
+} BoxPin;
+
+typedef ARRAY(BoxPin) BoxPins;
+
+static int compare_pins(const void *left, const void *right) {
+    const BoxPin *a = left;
+    const BoxPin *b = right;
+    int order = strcmp(a->port, b->port);
+    return order ? order : COMPARE(a->place, b->place);
+}
+
+// By the name of the port, so that the order in which they are written means nothing.
+static BoxPins pins_of(const Elaborator *elab, const SyntaxNode *instance) {
+    BoxPins pins = {0};
+    for (uint32_t i = INSTANCE_FIRST_PORT; i < instance->count; i++) {
+        const SyntaxNode *argument = instance->children[i];
+        if (argument->count && argument->children[0])
+            array_push(&pins, {elab_text(elab, argument->name), i, argument->children[0]});
+    }
+    array_sort(&pins, compare_pins);
+    return pins;
+}
+
 static void box_instance(Guesser *guesser, const LiveItem *item) {
     Lowering *lowering = guesser->lowering;
     Elaborator *elab = lowering->elab;
@@ -207,9 +234,10 @@ static void box_instance(Guesser *guesser, const LiveItem *item) {
     statement_begin(&evaluator, node, node->span, node->span);
     References outputs = {0};
     IndexArray inputs = {0};
-    for (uint32_t i = INSTANCE_FIRST_PORT; i < node->count; i++)
-        if (syntax_count(node->children[i]) && node->children[i]->children[0])
-            guess_direction(guesser, &evaluator, node->children[i]->children[0], &outputs, &inputs);
+    BoxPins pins = pins_of(elab, node);
+    for (size_t i = 0; i < pins.count; i++)
+        guess_direction(guesser, &evaluator, pins.items[i].value, &outputs, &inputs);
+    array_free(&pins);
     uint64_t width = 0;
     for (size_t i = 0; i < outputs.count; i++)
         width += outputs.items[i].type->width;
