@@ -63,10 +63,23 @@ static void read_reference(ScanRequest *request, Arguments *arguments) {
         request->options.prior.reference = &request->reference;
 }
 
+static void record_files(ScanRequest *request) {
+    const Sources *sources = &request->workspace.sources;
+    for (size_t i = 0; i < sources->texts.count; i++) {
+        const Source *file = sources->texts.items[i];
+        array_push(&request->recorded.files,
+                   {.path = file->name, .hash = hash_bytes(file->text, file->length), .source = file});
+    }
+    if (request->options.prior.reference) {
+        const Design *release = request->reference.builds.items[0].design;
+        array_append(&request->recorded.files, release->files.items, release->files.count);
+    }
+}
+
 bool scan_request_init(ScanRequest *request, Arguments *arguments) {
     *request = (ScanRequest){.workspace.limits = common_limits(arguments),
                              .load = input_load_options(arguments),
-                             .recorded = recorded_options(arguments)};
+                             .recorded.options = recorded_options(arguments)};
     StringArray paths = option_list(arguments, "--model");
     array_resize(&request->models, paths.count);
     for (size_t i = 0; i < paths.count; i++) {
@@ -97,6 +110,7 @@ bool scan_request_init(ScanRequest *request, Arguments *arguments) {
     if (option_given(arguments, "--ports"))
         data_sheet_read(&request->options.prior, &request->workspace, option_text(arguments, "--ports"));
     read_reference(request, arguments);
+    record_files(request);
     request->load.stage = scan_load_stage(&request->options);
     return !diagnostics_failed(&request->workspace.diagnostics);
 }
@@ -105,7 +119,8 @@ void scan_request_free(ScanRequest *request) {
     for (size_t i = 0; i < request->models.count; i++)
         model_file_free(&request->models.items[i]);
     array_free(&request->models);
-    array_free(&request->recorded);
+    array_free(&request->recorded.options);
+    array_free(&request->recorded.files);
     array_free(&request->options.prior.pins);
     reference_free(&request->reference);
     load_options_free(&request->reference_load);
@@ -116,7 +131,7 @@ void scan_request_free(ScanRequest *request) {
 
 void scan_request_report(const ScanRequest *request, const Scan *scan, ScanFormat format,
                          Terminal *terminal) {
-    const ScanReport report = {scan, request->recorded};
+    const ScanReport report = {scan, &request->recorded};
     switch (format) {
     case FORMAT_TEXT:
         scan_write_text(terminal, &report);

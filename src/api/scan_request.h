@@ -12,7 +12,7 @@ typedef struct {
     Workspace workspace; // for the diagnostics of that reading
     LoadOptions load;
     ScanOptions options;
-    StringArray recorded; // the options as reports record them
+    Recorded recorded;
     ARRAY(ModelFile) models;
     Waivers waivers;
     LoadOptions reference_load;

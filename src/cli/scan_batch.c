@@ -50,7 +50,7 @@ static void write_line(const Batch *batch, Job *job, Design *design, const Scan 
         return;
     }
     json_t *line = json_pack("{so}", "id", json_text(id));
-    json_object_update_new(line, scan ? scan_json(&(ScanReport){scan, batch->request->recorded})
+    json_object_update_new(line, scan ? scan_json(&(ScanReport){scan, &batch->request->recorded})
                                       : scan_error_json(workspace));
     json_finish(&job->line, line, JSON_COMPACT);
 }

@@ -50,7 +50,6 @@ static void read_line(Waivers *waivers, Workspace *workspace, const Source *sour
 
 bool waivers_read(Waivers *waivers, Workspace *workspace, const Source *source) {
     waivers->path = source->name;
-    waivers->hash = hash_bytes(source->text, source->length);
     for (uint32_t number = 1; number <= source_line_count(source); number++)
         read_line(waivers, workspace, source, number);
     return !diagnostics_failed(&workspace->diagnostics);

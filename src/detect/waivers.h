@@ -12,7 +12,6 @@ typedef struct {
 // A zeroed Waivers is empty. The strings live in the workspace that it was read with.
 typedef struct {
     const char *path;
-    uint64_t hash; // of the file
     ARRAY(Waiver) list;
     Map by_fingerprint; // to a position in `list`
 } Waivers;

@@ -180,12 +180,21 @@ static void put_unused_waivers(Text *text, Arena *arena, const Scan *scan) {
     text_add(text, "</section>\n");
 }
 
+static void put_files(Text *text, const char *heading, const InputFile *files, size_t count) {
+    if (!count)
+        return;
+    markup(text, "<details><summary>%s, with their XXH3 hashes</summary><pre>", heading);
+    for (size_t i = 0; i < count; i++)
+        markup(text, "%016llx  %s\n", (unsigned long long)files[i].hash, files[i].path);
+    text_add(text, "</pre></details>\n");
+}
+
 static void put_provenance(Text *text, const ScanReport *report) {
     const Scan *scan = report->scan;
-    const Waivers *waivers = scan->options->waivers;
+    const Recorded *recorded = report->recorded;
     text_add(text, "<section><h2>How this report was made</h2><dl><dt>command</dt><dd><code>htscan scan");
-    for (size_t i = 0; i < report->options.count; i++)
-        markup(text, " %s", report->options.items[i]);
+    for (size_t i = 0; i < recorded->options.count; i++)
+        markup(text, " %s", recorded->options.items[i]);
     markup(text,
            "</code></dd>\n<dt>model</dt><dd>%s, "
            "<code>%016llx</code></dd>\n<dt>inputs</dt><dd><code>%016llx</code></dd>\n",
@@ -194,14 +203,10 @@ static void put_provenance(Text *text, const ScanReport *report) {
     if (scan->other_model.method)
         markup(text, "<dt>other model</dt><dd>%s, <code>%016llx</code></dd>\n", scan->other_model.method,
                (unsigned long long)scan->other_model.checksum);
-    if (waivers)
-        markup(text, "<dt>waivers</dt><dd>%s, <code>%016llx</code></dd>\n", waivers->path,
-               (unsigned long long)waivers->hash);
-    text_add(text, "</dl><details><summary>Files, with their XXH3 hashes</summary><pre>");
-    for (size_t i = 0; i < scan->design->files.count; i++)
-        markup(text, "%016llx  %s\n", (unsigned long long)scan->design->files.items[i].hash,
-               scan->design->files.items[i].path);
-    text_add(text, "</pre></details></section>\n");
+    text_add(text, "</dl>");
+    put_files(text, "The design's files", scan->design->files.items, scan->design->files.count);
+    put_files(text, "The reviewer's files", recorded->files.items, recorded->files.count);
+    text_add(text, "</section>\n");
 }
 
 void scan_write_html(Text *text, const ScanReport *report) {

@@ -152,27 +152,28 @@ static json_t *unused_waivers_json(const Scan *scan) {
     return array;
 }
 
-static json_t *hashed_file_json(const char *path, uint64_t hash) {
-    return json_pack("{so so}", "file", json_text(path), "xxh3", json_hash(hash));
+static json_t *files_json(const InputFile *files, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(
+            array, json_pack("{so so}", "file", json_text(files[i].path), "xxh3", json_hash(files[i].hash)));
+    return array;
 }
 
 json_t *scan_provenance_json(const ScanReport *report) {
     const Scan *scan = report->scan;
-    const Waivers *waivers = scan->options->waivers;
+    const Recorded *recorded = report->recorded;
     json_t *other_model = scan->other_model.method
                               ? json_pack("{ss so}", "method", scan->other_model.method, "checksum",
                                           json_hash(scan->other_model.checksum))
                               : NULL;
-    json_t *inputs = json_array();
-    for (size_t i = 0; i < scan->design->files.count; i++)
-        json_array_append_new(
-            inputs, hashed_file_json(scan->design->files.items[i].path, scan->design->files.items[i].hash));
-    return json_pack("{ss so s{ss so sb} so* so so so*}", "version", PROGRAM_VERSION, "options",
-                     json_texts(report->options.items, report->options.count), "model", "method",
+    return json_pack("{ss so s{ss so sb} so* so so so}", "version", PROGRAM_VERSION, "options",
+                     json_texts(recorded->options.items, recorded->options.count), "model", "method",
                      scan->method, "checksum", json_hash(scan->model.checksum), "default",
                      scan->has_default_model, "other_model", other_model, "inputs_hash",
-                     json_hash(inputs_hash(scan->design)), "inputs", inputs, "waivers",
-                     waivers ? hashed_file_json(waivers->path, waivers->hash) : NULL);
+                     json_hash(inputs_hash(scan->design)), "inputs",
+                     files_json(scan->design->files.items, scan->design->files.count), "reviewer_inputs",
+                     files_json(recorded->files.items, recorded->files.count));
 }
 
 json_t *scan_json(const ScanReport *report) {

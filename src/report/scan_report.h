@@ -5,9 +5,15 @@
 #include "report/json_values.h"
 #include "report/terminal.h"
 
+// What the reviewer brought to the scan.
+typedef struct {
+    StringArray options;    // the words of the command line that bear on the result
+    ARRAY(InputFile) files; // waivers, data sheet and trusted release
+} Recorded;
+
 typedef struct {
     const Scan *scan;
-    StringArray options; // the words of the command line that bear on the result
+    const Recorded *recorded;
 } ScanReport;
 
 void scan_write_text(Terminal *terminal, const ScanReport *report);
@@ -21,5 +27,5 @@ void scan_write_html(Text *text, const ScanReport *report);
 // The result file of the ICCAD 2025 contest.
 void scan_write_iccad(Text *text, const ScanReport *report);
 
-// The version, the options, and the hashes of model, waivers and inputs.
+// The version, the options, and the hashes of models and files.
 json_t *scan_provenance_json(const ScanReport *report);

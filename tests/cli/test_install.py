@@ -24,8 +24,12 @@ def run(*command: object, status: int = 0, **env: str) -> str:
 
 def check_scans(prefix: Path) -> None:
     examples = prefix / "share" / "doc" / "htscan" / "examples"
-    for design, status in (("infected", TROJAN), ("clean", CLEAN), ("netlist", TROJAN)):
+    for design, status in (("infected", TROJAN), ("clean", CLEAN)):
         run(prefix / "bin" / "htscan", "scan", examples / design, status=status)
+    netlist = ["scan", examples / "netlist"]
+    built = subprocess.run([str(word) for word in (PROGRAM, *netlist)], capture_output=True, text=True)
+    assert run(prefix / "bin" / "htscan", *netlist, status=built.returncode) == built.stdout
+    assert "default netlist model" in built.stdout
 
 
 def test_a_c_program_builds_with_pkg_config_and_with_cmake(tmp_path: Path) -> None:

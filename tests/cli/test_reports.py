@@ -57,6 +57,7 @@ def test_json_follows_its_schema(htscan: Htscan) -> None:
         [INFECTED, "--witness-dir", "out", "--min-score", "0"],
         [INFECTED, "--method", "code2vec", "--min-score", "0"],
         [INFECTED, "--method", "seb", "--min-score", "0"],
+        [INFECTED, "--against", EXAMPLES / "clean", "--secret", "limit"],
         [htscan.write("m.v", WITH_MISSING_MODULE)],
     ]
     for call in calls:
@@ -83,6 +84,15 @@ def test_provenance_follows_inputs_and_options_but_not_threads(htscan: Htscan) -
     assert [old["file"] for old, new in zip(before, after) if old != new] == ["ip/pwm.v"]
 
 
+def test_provenance_holds_the_reviewers_files(htscan: Htscan) -> None:
+    htscan.write("waivers.txt", "# none yet\n")
+    call = ["scan", INFECTED, "--waivers", "waivers.txt", "--against", EXAMPLES / "clean"]
+    files = htscan.json(*call)["provenance"]["reviewer_inputs"]
+    assert [Path(each["file"]).name for each in files] == ["waivers.txt", "motor_drive.v", "pwm.v"]
+    page = htscan(*call, "--format", "html").stdout
+    assert all(each["xxh3"] in page for each in files)
+
+
 def test_sarif_fingerprints_survive_moved_lines(htscan: Htscan) -> None:
     shutil.copytree(INFECTED, htscan.folder / "my ip")
     run = json.loads(htscan("scan", "my ip", "--format", "sarif", status=TROJAN).stdout)["runs"][0]
@@ -100,10 +110,15 @@ def test_the_contest_call(htscan: Htscan) -> None:
     htscan.write("d.v", "module top(a, b, y);\ninput a, b;\noutput y;\nand g0(y, a, b);\nendmodule\n")
     htscan("-netlist", "d.v", "-output", "result.txt", status=0)
     assert (htscan.folder / "result.txt").read_text() == "NO_TROJAN\n"
-    htscan("-output", "result.txt", "-netlist", EXAMPLES / "netlist" / "motor_drive.v", status=0)
-    (finding,) = htscan.json("scan", EXAMPLES / "netlist" / "motor_drive.v", status=TROJAN)["findings"]
-    expected = ["TROJANED", "TROJAN_GATES", *finding["gates"], "END_TROJAN_GATES"]
-    assert finding["gates"] and (htscan.folder / "result.txt").read_text().splitlines() == expected
+    htscan("inject", EXAMPLES / "netlist", "--count", "6", "-o", "made", status=0)
+    reports = [json.loads(line) for line in htscan("scan", "made/manifest.tsv").stdout.splitlines()]
+    report = max(reports, key=lambda each: float(each["score"]))
+    htscan("-output", "result.txt", "-netlist", report["provenance"]["inputs"][0]["file"], status=0)
+    gates = dict.fromkeys(
+        gate for each in report["findings"] if each["status"] == "suspect" for gate in each["gates"]
+    )
+    expected = ["TROJANED", "TROJAN_GATES", *gates, "END_TROJAN_GATES"]
+    assert gates and (htscan.folder / "result.txt").read_text().splitlines() == expected
 
 
 def test_a_finding_in_another_build_is_shown_with_its_source(htscan: Htscan) -> None:

@@ -42,7 +42,8 @@ def test_it_survives_moving_and_renaming(htscan: Htscan) -> None:
 )
 def test_it_lapses_when_the_logic_changes(htscan: Htscan, fingerprint: str, old: str, new: str) -> None:
     htscan.write("ip.v", SOURCE.replace(old, new))
-    report = htscan.json("scan", "ip.v", "--waivers", "waivers.txt", status=TROJAN)
+    report = htscan.json("scan", "ip.v", "--waivers", "waivers.txt", "--min-score", "0")
+    assert "waived" not in {finding["status"] for finding in report["findings"]}
     assert report["unused_waivers"] == [
         {"fingerprint": fingerprint, "reason": "factory test mode", "line": 3}
     ]
