@@ -63,19 +63,25 @@ static NodeId join_two_clocks(Circuit *circuit, const Drive *drives, Range range
     return circuit_binary(circuit, OP_XOR, registers[0], registers[1]);
 }
 
-// A latch becomes an asynchronous load of the register.
+static void add_origins(Circuit *circuit, NodeId node, const Drives *drives) {
+    for (size_t i = 0; i < drives->count; i++)
+        if (drives->items[i].statement)
+            array_push(&circuit->origins, {node, drives->items[i].statement});
+}
+
+// What a level-sensitive process writes shows at once, and a register takes it over at its next edge.
 static NodeId join_storage(Circuit *circuit, const Net *net, const Drives *drives, Range range) {
     NodeId held = circuit_slice(circuit, net->wire, range.offset, range.width);
     NodeId joined[STATE_OPERANDS] = {0};
+    NodeId latch[STATE_OPERANDS] = {0};
     Op op = OP_LATCH;
     for (size_t i = 0; i < drives->count; i++) {
         Op own_op = circuit_op(circuit, drives->items[i].value);
         Storage storage = storage_in(circuit, drives->items[i], range);
         const NodeId *own = storage.operands;
-        joined[STATE_INITIAL] = own[STATE_INITIAL];
+        latch[STATE_INITIAL] = joined[STATE_INITIAL] = own[STATE_INITIAL];
         if (own_op == OP_LATCH) {
-            add_write(circuit, &joined[STATE_RESET], &joined[STATE_RESET_VALUE], own[STATE_CLOCK],
-                      own[STATE_NEXT]);
+            add_write(circuit, &latch[STATE_CLOCK], &latch[STATE_NEXT], own[STATE_CLOCK], own[STATE_NEXT]);
             continue;
         }
         if (op != OP_LATCH && (op != own_op || joined[STATE_CLOCK] != own[STATE_CLOCK]))
@@ -88,9 +94,12 @@ static NodeId join_storage(Circuit *circuit, const Net *net, const Drives *drive
         add_write(circuit, &joined[STATE_RESET], &joined[STATE_RESET_VALUE], own[STATE_RESET],
                   own[STATE_RESET_VALUE]);
     }
-    NodeId latch[STATE_OPERANDS] = {joined[STATE_RESET_VALUE],
-                                    joined[STATE_RESET], [STATE_INITIAL] = joined[STATE_INITIAL]};
-    return circuit_fresh(circuit, op, range.width, 0, op == OP_LATCH ? latch : joined, STATE_OPERANDS);
+    NodeId stored =
+        circuit_fresh(circuit, op, range.width, 0, op == OP_LATCH ? latch : joined, STATE_OPERANDS);
+    add_origins(circuit, stored, drives);
+    if (op == OP_LATCH || !latch[STATE_CLOCK])
+        return stored;
+    return circuit_mux(circuit, latch[STATE_CLOCK], stored, latch[STATE_NEXT]);
 }
 
 NodeId shared_storage(Circuit *circuit, const Net *net, const Drives *drives, Range range) {
@@ -98,8 +107,7 @@ NodeId shared_storage(Circuit *circuit, const Net *net, const Drives *drives, Ra
         if (!op_is_storage(circuit_op(circuit, drives->items[i].value)))
             return NO_NODE;
     NodeId value = join_storage(circuit, net, drives, range);
-    for (size_t i = 0; value && i < drives->count; i++)
-        if (drives->items[i].statement)
-            array_push(&circuit->origins, {value, drives->items[i].statement});
+    if (value)
+        add_origins(circuit, value, drives);
     return value;
 }

@@ -224,7 +224,7 @@ SEQUENTIAL: dict[str, tuple[str, list[tuple[int, int]], list[int]]] = {
     "a second process overrides a register": (
         "always @(posedge clk) y <= y + 1; always @* if (a == 7) y = 100;",
         [(0, 0), (0, 0), (7, 0), (0, 0), (0, 0)],
-        [0, 1, 100, 100, 101],
+        [0, 1, 100, 101, 102],
     ),
     "two clocks write one register": (
         "always @(posedge a[0]) y <= 3; always @(posedge b[0]) y <= 6;",

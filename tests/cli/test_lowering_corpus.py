@@ -1,18 +1,25 @@
-"""The corpus's RTL against Icarus Verilog: a sample, or all with HTSCAN_WHOLE_CORPUS=1."""
+"""The corpus's RTL against simulators: a sample, or all with HTSCAN_WHOLE_CORPUS=1.
+
+Icarus Verilog goes first. Its x can steer a design another way than a start from 0 does, so where it differs,
+or refuses the code, Verilator is asked.
+"""
 
 import csv
 import os
 import re
+import shutil
 import subprocess
+from collections.abc import Callable
 
 import pytest
-from conftest import CORPUS, FIXTURES, Htscan
+from conftest import CORPUS, Htscan
 from icarus import needs_icarus, random_vectors, run_icarus, vector_file, vector_testbench
+from verilator import run_verilator, stepped_testbench
 
 CYCLES = 100
-SAMPLE = ("trusthub/RS232-T900", "trusthub/PIC16F84-T100", "ghost/UART-T200")
+SAMPLE = ("trusthub/RS232-T900", "trusthub/RS232-T2100", "ghost/UART-T200")
 
-# Designs on which the two are known to differ; docs/lowering.md explains each reason.
+# Designs on which no simulator agrees, and why; docs/lowering.md has the details.
 DIFFERENT: dict[str, str] = {}
 
 
@@ -25,48 +32,55 @@ def designs() -> list[object]:
     return [pytest.param(row, id=row["id"], marks=marks.get(row["id"], [])) for row in chosen]
 
 
-@pytest.fixture(scope="session")
-def zero_start(tmp_path_factory: pytest.TempPathFactory) -> list[str]:
-    """The options of Icarus that make variables start at 0, as they do in htscan, and not at x."""
-    folder = tmp_path_factory.mktemp("vpi")
-    subprocess.run(["iverilog-vpi", FIXTURES / "lowering" / "zero_start.c"], cwd=folder, check=True, capture_output=True)
-    return ["-L", str(folder), "-m", "zero_start"]
-
-
-@needs_icarus
-@pytest.mark.parametrize("row", designs())
-def test_outputs_equal_those_of_icarus(htscan: Htscan, row: dict[str, str], zero_start: list[str]) -> None:
-    path = CORPUS / row["path"]
-    design = [path, "--top", row["top"]]
-    report = htscan.json("sim", *design, "--random", 1, "--only-rare", "--rare", 0)
-    clocks = [control["name"] for control in report["controls"] if control["role"] == "clock"]
-    resets = {control["name"]: control["active"] for control in report["controls"] if control["role"] == "reset"}
-    outputs = {p["name"]: p["width"] for p in report["ports"] if p["direction"] == "output"}
-    inputs = {p["name"]: p["width"] for p in report["ports"] if p["name"] not in [*clocks, *outputs]}
-    clocks = [p["name"] for p in report["ports"] if p["name"] in clocks and p["width"] == 1]
-    resets = {name: level for name, level in resets.items() if inputs.get(name) == 1}
-    if not inputs or not outputs:
-        pytest.skip("has no data inputs or no outputs")
-    vectors = random_vectors(inputs, CYCLES, seed=1, resets=resets)
-    ours = htscan("sim", *design, "--vectors", htscan.write("in.txt", vector_file(inputs, vectors))).stdout
-
-    bench = "`timescale 1us / 1ps\n" + vector_testbench(row["top"], clocks, inputs, outputs, vectors)
-    sources = sorted(path.rglob("*.*v"), key=lambda file: "def" not in file.name.lower()) if path.is_dir() else [path]
-    files = [htscan.write("bench.v", bench + "`timescale 1ns / 1ps\n"), *sources]
-    options = [f"-I{path}", "-g2012" if any(file.suffix == ".sv" for file in sources) else "-g2005"]
+def differences(ours: str, simulate: Callable[[], str], outputs: dict[str, int]) -> list[object] | None:
+    """Among the values that the simulator knows after the reset. None if there are none, or it cannot run."""
     try:
-        printed = run_icarus(htscan.folder, "bench", files, options + zero_start)
-    except subprocess.CalledProcessError as error:
-        pytest.skip(f"Icarus refuses it: {error.stderr[:200]!r}")
-    except subprocess.TimeoutExpired:
-        pytest.skip("Icarus does not finish")
-    theirs = [line for line in printed.splitlines() if re.fullmatch("[0-9a-fxXzZ ]+", line)][:CYCLES]
+        theirs = [line for line in simulate().splitlines() if re.fullmatch("[0-9a-fxXzZ ]+", line)]
+    except subprocess.SubprocessError:
+        return None
     known = [
         (cycle, name, mine, other)
         for cycle, lines in enumerate(zip(ours.splitlines()[1:], theirs))
         for name, mine, other in zip(outputs, lines[0].split(), lines[1].split())
         if cycle >= 2 and not re.search("[xXzZ]", other)
     ]
-    if not known:
-        pytest.skip("all outputs stay x in Icarus")
-    assert [entry for entry in known if entry[2] != entry[3]][:3] == []
+    return [entry for entry in known if entry[2] != entry[3]] if known else None
+
+
+@needs_icarus
+@pytest.mark.parametrize("row", designs())
+def test_outputs_equal_those_of_a_simulator(htscan: Htscan, row: dict[str, str]) -> None:
+    path = CORPUS / row["path"]
+    design = [path, "--top", row["top"]]
+    report = htscan.json("sim", *design, "--random", 1, "--only-rare", "--rare", 0)
+    roles = {control["name"]: control for control in report["controls"]}
+    outputs = {port["name"]: port["width"] for port in report["ports"] if port["direction"] == "output"}
+    inputs = {port["name"]: port["width"] for port in report["ports"] if port["name"] not in outputs}
+    clocks = [name for name, width in inputs.items() if width == 1 and roles.get(name, {}).get("role") == "clock"]
+    resets = {name: roles[name]["active"] for name in inputs if roles.get(name, {}).get("role") == "reset"}
+    inputs = {name: width for name, width in inputs.items() if name not in clocks}
+    if not inputs or not outputs or any(entry["kind"] == "unknown-module" for entry in report["unread"]):
+        pytest.skip("has no inputs, no outputs, or modules that are missing")
+    vectors = random_vectors(inputs, CYCLES, seed=1, resets=resets)
+    ours = htscan("sim", *design, "--vectors", htscan.write("in.txt", vector_file(inputs, vectors))).stdout
+
+    stimulus = (row["top"], clocks, inputs, outputs, vectors)
+    sources = sorted(path.rglob("*.*v"), key=lambda file: "def" not in file.name.lower())
+    is_new = any(file.suffix == ".sv" for file in sources)
+
+    def icarus() -> str:
+        bench = f"`timescale 1us / 1ps\n{vector_testbench(*stimulus)}`timescale 1ns / 1ps\n"
+        options = [f"-I{path}", "-g2012" if is_new else "-g2005"]
+        return run_icarus(htscan.folder, "bench", [htscan.write("bench.v", bench), *sources], options)
+
+    def verilator() -> str:
+        bench = htscan.write("bench.v", stepped_testbench(*stimulus))
+        return run_verilator(htscan.folder, [bench, *sources], [f"-I{path}", "+1364-2005ext+v"])
+
+    found = differences(ours, icarus, outputs)
+    if found != [] and shutil.which("verilator"):
+        second_opinion = differences(ours, verilator, outputs)
+        found = found if second_opinion is None else second_opinion
+    if found is None:
+        pytest.skip("no simulator runs it")
+    assert found[:3] == []
