@@ -52,7 +52,6 @@ format:
 # Each models/NAME.sh trains models/NAME.model. MODELS=NAME picks some.
 MODELS ?= $(basename $(notdir $(wildcard models/*.sh)))
 models: all
-	$(NEED) models
 	for name in $(MODELS); do HTSCAN=$(abspath build/htscan) bash models/$$name.sh || exit; done
 	$(call build,build,,all)
 

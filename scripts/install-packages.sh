@@ -10,8 +10,7 @@ packages_for() {
     test) echo git python3 python3-pytest python3-jsonschema iverilog berkeley-abc yosys chromium parallel \
         pkg-config dpkg-dev file man-db ;;
     lint) echo git clang-format clang-tidy libomp-dev black flake8 mypy python3-pytest ;;
-    models) echo python3 yosys berkeley-abc ;;
-    bench) echo python3 python3-numpy python3-sklearn iverilog yosys berkeley-abc ;;
+    bench) echo python3 iverilog ;;
     package) echo dpkg-dev file ;;
     fuzz) echo clang libclang-rt-dev libomp-dev ;;
     *) echo "install-packages.sh: unknown job '$1'" >&2 && exit 2 ;;
