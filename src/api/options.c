@@ -207,6 +207,10 @@ static const Option *known_option(const Arguments *arguments, const char *name) 
     return option;
 }
 
+void option_suggest(Arguments *arguments, const char *name, const char *value) {
+    add_value(arguments, known_option(arguments, name), name, value);
+}
+
 bool option_given(const Arguments *arguments, const char *name) {
     return given_value(arguments, known_option(arguments, name)) != NULL;
 }

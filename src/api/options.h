@@ -59,6 +59,9 @@ double option_real(Arguments *arguments, const char *name);
 // Lives in the arena: do not free it or add to it.
 StringArray option_list(Arguments *arguments, const char *name);
 
+// Takes the value as given if the option accepts it.
+void option_suggest(Arguments *arguments, const char *name, const char *value);
+
 // Appends the argument as it could be typed, by its option's first spelling.
 void argument_append_words(StringArray *words, Arena *arena, Argument argument);
 

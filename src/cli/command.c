@@ -5,7 +5,8 @@
 
 const Option OUTPUT_OPTIONS[] = {
     CHOICE_OPTION("--format", "text|json", "form of the result"),
-    TEXT_OPTION("-o --output", "FILE", "write the result here, whole or not at all"),
+    TEXT_OPTION("-o --output", "FILE",
+                "write the result here, whole or not at all; an ending such as .json picks the format"),
     CHOICE_OPTION("--color", "auto|always|never", "auto uses colour on a terminal, unless NO_COLOR is set"),
     FLAG_OPTION("-q --quiet", "show no progress and no warnings"),
     FLAG_OPTION("-h --help", "show this help"),
@@ -18,6 +19,14 @@ void command_gather_options(const Command *command, OptionArray *options) {
     options_add(options, command->reads_design ? INPUT_OPTIONS : NULL);
     options_add(options, RUN_OPTIONS);
     options_add(options, OUTPUT_OPTIONS);
+}
+
+// `-o report.html` means HTML, unless --format says otherwise.
+static void take_format_from_output(Arguments *arguments) {
+    const char *path = option_text(arguments, "--output");
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    if (dot && !option_given(arguments, "--format"))
+        option_suggest(arguments, "--format", dot + 1);
 }
 
 static const char *check(const Command *command, Arguments *arguments) {
@@ -47,6 +56,7 @@ Status command_run(const Command *command, char *const *words, size_t count) {
         fail("%s", problem);
         say("Try `htscan %s --help`.", command->name);
     } else {
+        take_format_from_output(&arguments);
         status = command->run(&arguments);
     }
     arguments_free(&arguments);

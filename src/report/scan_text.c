@@ -170,6 +170,8 @@ void scan_write_text(Terminal *terminal, const ScanReport *report) {
     put_unused_waivers(terminal, &arena, scan);
     terminal_end_line(terminal);
     unread_text(terminal, &scan->design->workspace);
+    if (scan->design->workspace.diagnostics.unread.count)
+        terminal_end_line(terminal);
     terminal_line(terminal, STYLE_PLAIN, "Covered: %s", coverage_sentence(&arena, scan));
     terminal_line(terminal, STYLE_FAINT, "htscan %s, model %016llx, inputs %016llx", PROGRAM_VERSION,
                   (unsigned long long)scan->model.checksum, (unsigned long long)inputs_hash(scan->design));

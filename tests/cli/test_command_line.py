@@ -116,7 +116,15 @@ def test_a_failed_write_leaves_the_earlier_report(htscan: Htscan) -> None:
     assert run.returncode == ERROR and b"cannot write" in run.stderr
     assert list(htscan.folder.iterdir()) == [report] and report.read_text() == "earlier"
     htscan("scan", EXAMPLES / "infected", "-o", report, status=TROJAN)
-    assert report.read_text().startswith("Trojan suspected")
+    assert report.read_text().startswith("<!DOCTYPE html>")
+
+
+@pytest.mark.parametrize(
+    "words, start", [("r.sarif", '{\n  "$schema"'), ("r.txt", "Clean"), ("r.json --format text", "Clean")]
+)
+def test_the_ending_of_the_output_picks_the_format(htscan: Htscan, words: str, start: str) -> None:
+    htscan("scan", EXAMPLES / "clean", "-o", *words.split(), status=CLEAN)
+    assert (htscan.folder / words.split()[0]).read_text().startswith(start)
 
 
 def test_a_lost_result_is_an_error() -> None:
