@@ -146,11 +146,13 @@ def test_a_rewritten_netlist_has_no_new_logic(htscan: Htscan) -> None:
 
 
 def test_added_gates_are_listed_though_they_change_nothing(htscan: Htscan) -> None:
-    trojan = "and t1 (m1, n2, d, b); and t2 (m2, m1, c); xor t3 (z, m0, m2); and g7 (m0, q, b);"
-    old = htscan.write("old.v", NETLIST.replace("y, n3, d", "y, n1, d"))
-    new = htscan.write("new.v", old.read_text().replace("and g7 (z, q, b);", trojan))
-    (finding,) = htscan.json("scan", new, "--against", old)["findings"]
-    assert finding["gates"] == ["t1", "t2", "t3"]
+    host = """module top (input [7:0] i, input a, b, output x, y, z);
+  nor g1 (x, i[0], i[1]); xor g2 (y, i[2], i[3], i[4], i[5], i[6], i[7]); and g3 (z, a, b);
+endmodule"""
+    trojan = "and t1 (m, x, i[2], i[3], i[4], i[5]); and t2 (n, m, i[6], i[0]); xor t3 (z, o, n); and g3 (o,"
+    new = htscan.write("new.v", host.replace("and g3 (z,", trojan))
+    (finding,) = htscan.json("scan", new, "--against", htscan.write("old.v", host))["findings"]
+    assert finding["gates"] == ["t1", "t2", "t3"] and finding["status"] == "dormant"
 
 
 def test_rtl_is_the_reference_for_its_netlist(htscan: Htscan) -> None:

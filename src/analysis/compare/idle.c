@@ -1,141 +1,174 @@
-// Gates can be added that change no value: their trigger cannot hold, or nothing reads them. Rewriting leaves
-// such gates too, but only among signals that met in the old design. So the sign of an addition is an idle
-// gate that depends on a set of parts on which no old gate depends; or, if it is a wide gate of a netlist, no
-// idle old gate.
+// Gates can be added that change no value: their trigger cannot hold, their effect is masked, or nothing
+// reads them. Rewriting also leaves gates that the old design lacks, but those read what the old gates in
+// their place read. So the sign of an addition is a patch of gates that gathers several foreign signals.
 #include "analysis/compare/comparison.h"
+#include "analysis/graph.h"
 
-enum { SKETCH_LANES = 16, RANDOM_WORDS = 4, SEEN_BOTH = 3, MANY_TAPS = 8 };
+enum {
+    FEWEST_FOREIGN_TAPS = 6,
+    MOST_TRACKED_TAPS = 64,
+    LARGEST_PATCH = 256,
+    NEAR_GATES = 256,
+    NEAR_GATES_PER_PATCH_GATE = 4
+};
 
-// The greatest hash of a set's members, under each of several hash functions. Equal sets have equal sketches.
 typedef struct {
-    uint16_t lanes[SKETCH_LANES];
-} Sketch;
+    Comparison *comparison;
+    const Pair *pair;
+    const Literal *images;
+    bool *has_lost_reader; // by old node: a gate read it that the new design lacks
+    VertexSet patch;       // gates without an old value, and the signals that they tap
+    VertexSet near;
+    uint64_t *foreign_taps; // by node of the patch: a bit for each that it depends on
+} Finder;
 
-static Sketch *sketch_supports(const Pair *pair, const Literal *images) {
-    Sketch *sketches = NEW(Sketch, pair->nodes.count);
-    for (uint32_t node = 1; node < pair->nodes.count; node++) {
-        const LogicNode *gate = &pair->nodes.items[node];
-        uint32_t identity = images[node] == UNMATCHED ? node : literal_node(images[node]);
-        for (size_t lane = 0; lane < SKETCH_LANES; lane++) {
-            uint16_t *own = &sketches[node].lanes[lane];
-            *own = pair->parts.items[node].kind ? (uint16_t)hash_mix(identity, lane) : 0;
-            for (uint32_t i = 0; i < logic_fanin_count(gate); i++)
-                *own = MAX_OF(*own, sketches[literal_node(gate->fanins[i])].lanes[lane]);
+// It has no old value, or is constant.
+static bool is_patch_gate(const Finder *finder, uint32_t node) {
+    return pair_is_gate(finder->pair, node) &&
+           (finder->images[node] == UNMATCHED || finder->images[node] <= LITERAL_TRUE);
+}
+
+static uint32_t old_node_of(const Finder *finder, uint32_t node) {
+    return finder->images[node] == UNMATCHED ? node : literal_node(finder->images[node]);
+}
+
+static void add_fanins(const Finder *finder, VertexSet *set, uint32_t node) {
+    const LogicNode *gate = &finder->pair->nodes.items[node];
+    for (uint32_t i = 0; i < logic_fanin_count(gate); i++)
+        vertex_set_add(set, literal_node(gate->fanins[i]));
+}
+
+static bool may_be_foreign(const Finder *finder, uint32_t node) {
+    return !is_patch_gate(finder, node) && !finder->has_lost_reader[old_node_of(finder, node)];
+}
+
+// Gathers the patch below a gate. False if it is too large, or too plainly a rewrite.
+static bool gather_patch(Finder *finder, uint32_t root) {
+    const IndexArray *members = &finder->patch.members;
+    vertex_set_clear(&finder->patch);
+    add_fanins(finder, &finder->patch, root);
+    size_t suspects = 0;
+    for (size_t next = 0; next < members->count && next < LARGEST_PATCH; next++) {
+        suspects += may_be_foreign(finder, members->items[next]);
+        if (is_patch_gate(finder, members->items[next]))
+            add_fanins(finder, &finder->patch, members->items[next]);
+    }
+    return suspects >= FEWEST_FOREIGN_TAPS && members->count <= LARGEST_PATCH;
+}
+
+static void gather_near_gates(Finder *finder, uint32_t root) {
+    const IndexArray *members = &finder->near.members;
+    size_t most = NEAR_GATES + NEAR_GATES_PER_PATCH_GATE * finder->patch.members.count;
+    vertex_set_clear(&finder->near);
+    if (finder->images[root] != UNMATCHED)
+        vertex_set_add(&finder->near, old_node_of(finder, root));
+    for (size_t next = 0; next < members->count && members->count < most; next++) {
+        vertex_set_add(&finder->near, old_node_of(finder, members->items[next]));
+        add_fanins(finder, &finder->near, members->items[next]);
+    }
+}
+
+// The gate of the patch that joins the foreign taps, or 0. Sorts the patch.
+static uint32_t find_joint(Finder *finder) {
+    IndexArray *members = &finder->patch.members;
+    indices_sort_unique(members);
+    uint32_t taps = 0;
+    uint32_t joint = 0;
+    int most = FEWEST_FOREIGN_TAPS - 1;
+    for (const uint32_t *node = members->items; node < members->items + members->count; node++) {
+        const LogicNode *gate = &finder->pair->nodes.items[*node];
+        bool is_foreign =
+            may_be_foreign(finder, *node) && !vertex_set_has(&finder->near, old_node_of(finder, *node));
+        uint64_t *own = &finder->foreign_taps[*node];
+        *own = is_foreign ? 1ULL << taps++ % MOST_TRACKED_TAPS : 0;
+        bool narrows_joint = false;
+        for (uint32_t i = 0; i < logic_fanin_count(gate) && is_patch_gate(finder, *node); i++) {
+            *own |= finder->foreign_taps[literal_node(gate->fanins[i])];
+            narrows_joint |= joint && gate->kind == LOGIC_AND && gate->fanins[i] == literal_of(joint);
+        }
+        if (__builtin_popcountll(*own) > most || narrows_joint) {
+            most = MAX_OF(most, __builtin_popcountll(*own));
+            joint = *node;
         }
     }
-    return sketches;
+    return joint;
 }
 
-static bool is_constant_gate(const Comparison *comparison, uint32_t node) {
-    return pair_is_gate(&comparison->pair, node) && comparison->proof.images[node] <= LITERAL_TRUE;
+static void mark_if_it_reads(const Finder *finder, uint32_t node, uint32_t joint) {
+    const LogicNode *gate = &finder->pair->nodes.items[node];
+    for (uint32_t i = 0; i < logic_fanin_count(gate); i++)
+        finder->comparison->is_new[node] |= literal_node(gate->fanins[i]) == joint;
 }
 
-static bool is_own_gate(const Comparison *comparison, uint32_t node) {
-    return is_constant_gate(comparison, node) ||
-           (pair_is_gate(&comparison->pair, node) && comparison->proof.images[node] == UNMATCHED);
+// Marks the joint with its part of the patch, and its readers.
+static void examine(Finder *finder, uint32_t root) {
+    if (!gather_patch(finder, root))
+        return;
+    gather_near_gates(finder, root);
+    uint32_t joint = find_joint(finder);
+    if (!joint)
+        return;
+    const IndexArray *members = &finder->patch.members;
+    mark_if_it_reads(finder, root, joint);
+    for (size_t i = 0; i < members->count; i++)
+        mark_if_it_reads(finder, members->items[i], joint);
+    vertex_set_clear(&finder->patch);
+    vertex_set_add(&finder->patch, joint);
+    for (size_t next = 0; next < members->count; next++)
+        if (is_patch_gate(finder, members->items[next])) {
+            finder->comparison->is_new[members->items[next]] = true;
+            add_fanins(finder, &finder->patch, members->items[next]);
+        }
 }
 
-// The constant gates that a varying gate or a part reads, and the gates of a netlist that nothing reads.
-static IndexArray find_idle_ends(const Comparison *comparison) {
+// By node: the outputs of a netlist's gates that nothing reads.
+static bool *find_dead_ends(const Comparison *comparison) {
     const Pair *pair = &comparison->pair;
-    IndexArray ends = {0};
-    bool *is_read = NEW(bool, pair->nodes.count);
-    for (uint32_t node = pair->first[SIDE_NEW]; node < pair->nodes.count; node++) {
-        uint32_t count = 0;
-        const Literal *inputs = pair_inputs(pair, node, &count);
-        for (uint32_t i = 0; i < count; i++) {
-            is_read[literal_node(inputs[i])] = true;
-            if (is_constant_gate(comparison, literal_node(inputs[i])) && !is_constant_gate(comparison, node))
-                array_push(&ends, literal_node(inputs[i]));
-        }
-    }
     const Logic *logic = pair->logics[SIDE_NEW];
+    bool *is_dead = NEW(bool, pair->nodes.count);
     for (const Pin *pin = logic->circuit->pins.items;
-         pin < logic->circuit->pins.items + logic->circuit->pins.count; pin++) {
-        uint32_t node =
-            pin->is_output && pin->node ? comparison_node(comparison, *logic_bits(logic, pin->node)) : 0;
-        if (pair_is_gate(pair, node) && !is_read[node])
-            array_push(&ends, node);
-    }
-    free(is_read);
-    return ends;
-}
-
-static void mark_idle_cones(Comparison *comparison, bool *is_idle) {
-    const Pair *pair = &comparison->pair;
-    for (uint32_t node = pair->first[SIDE_NEW]; node < pair->nodes.count; node++)
-        for (uint32_t i = 0; i < logic_fanin_count(&pair->nodes.items[node]); i++)
-            comparison->is_new[node] |= is_idle[literal_node(pair->nodes.items[node].fanins[i])];
-    for (uint32_t node = (uint32_t)pair->nodes.count; node-- > pair->first[SIDE_NEW];) {
-        comparison->is_new[node] |= is_idle[node];
-        for (uint32_t i = 0; is_idle[node] && i < logic_fanin_count(&pair->nodes.items[node]); i++) {
-            uint32_t fanin = literal_node(pair->nodes.items[node].fanins[i]);
-            is_idle[fanin] |= is_own_gate(comparison, fanin);
-        }
-    }
-}
-
-// By node: whether random patterns never change it, or nothing reads it.
-static bool *find_quiet_nodes(const Pair *pair) {
-    uint64_t *values = NEW(uint64_t, pair->nodes.count);
-    uint8_t *seen = NEW(uint8_t, pair->nodes.count); // a bit for each value
-    for (uint64_t word = 0; word < RANDOM_WORDS; word++) {
-        for (size_t i = 0; i < pair->members.count; i++)
-            values[pair->members.items[i]] = random_patterns(pair->members.items[i], word);
-        pair_simulate(pair, values);
-        for (uint32_t node = 0; node < pair->nodes.count; node++)
-            seen[node] |= (values[node] != 0) + 2 * (~values[node] != 0);
-    }
-    bool *is_quiet = NEW(bool, pair->nodes.count);
-    memset(is_quiet, true, pair->nodes.count);
-    for (uint32_t node = 0; node < pair->nodes.count; node++) {
+         pin < logic->circuit->pins.items + logic->circuit->pins.count; pin++)
+        if (pin->is_output && pin->node)
+            is_dead[comparison_node(comparison, *logic_bits(logic, pin->node))] = true;
+    for (uint32_t node = pair->first[SIDE_NEW]; node < pair->nodes.count; node++) {
         uint32_t count = 0;
         const Literal *inputs = pair_inputs(pair, node, &count);
         for (uint32_t i = 0; i < count; i++)
-            is_quiet[literal_node(inputs[i])] = seen[literal_node(inputs[i])] != SEEN_BOTH;
+            is_dead[literal_node(inputs[i])] = false;
     }
-    free(values);
-    free(seen);
-    return is_quiet;
+    return is_dead;
 }
 
-// By node: the old signals that it gathers through gates that have no old value, up to MANY_TAPS.
-static uint8_t *count_taps(const Comparison *comparison) {
-    const Pair *pair = &comparison->pair;
-    uint8_t *taps = NEW(uint8_t, pair->nodes.count);
-    for (uint32_t node = pair->first[SIDE_NEW]; node < pair->nodes.count; node++) {
+// A lost gate that feeds a kept one was only the inside of a cell, and explains nothing.
+static void note_lost_readers(Finder *finder) {
+    const Pair *pair = finder->pair;
+    bool *feeds_kept_gate = NEW(bool, pair->first[SIDE_NEW]);
+    for (uint32_t node = pair->first[SIDE_NEW]; node-- > 0;) {
         const LogicNode *gate = &pair->nodes.items[node];
-        taps[node] = !is_own_gate(comparison, node);
-        for (uint32_t i = 0; i < logic_fanin_count(gate) && is_own_gate(comparison, node); i++)
-            taps[node] = (uint8_t)MIN_OF(taps[node] + taps[literal_node(gate->fanins[i])], MANY_TAPS);
+        for (uint32_t i = 0; i < logic_fanin_count(gate); i++)
+            if (finder->images[node] != UNMATCHED)
+                feeds_kept_gate[literal_node(gate->fanins[i])] = true;
+            else if (!feeds_kept_gate[node])
+                finder->has_lost_reader[old_node_of(finder, literal_node(gate->fanins[i]))] = true;
     }
-    return taps;
+    free(feeds_kept_gate);
 }
 
 void comparison_mark_idle_logic(Comparison *comparison) {
     const Pair *pair = &comparison->pair;
-    IndexArray ends = find_idle_ends(comparison);
-    if (!ends.count)
-        return;
-    Sketch *sketches = sketch_supports(pair, comparison->proof.images);
-    bool *is_quiet = find_quiet_nodes(pair);
-    uint8_t *taps = count_taps(comparison);
-    Map old_supports = {0}; // -> whether a quiet gate has it
-    for (uint32_t node = 0; node < pair->first[SIDE_NEW]; node++) {
-        uint64_t support = hash_bytes(&sketches[node], sizeof(Sketch));
-        map_put(&old_supports, support, map_intern(&old_supports, support, false) | is_quiet[node]);
-    }
-    bool *is_idle = NEW(bool, pair->nodes.count);
-    for (const uint32_t *end = ends.items; end < ends.items + ends.count; end++) {
-        uint32_t was_quiet = map_get(&old_supports, hash_bytes(&sketches[*end], sizeof(Sketch)));
-        bool is_wide = taps[*end] == MANY_TAPS && pair->logics[SIDE_NEW]->circuit->gates.count;
-        is_idle[*end] = is_own_gate(comparison, *end) && (was_quiet == MAP_ABSENT || (!was_quiet && is_wide));
-    }
-    mark_idle_cones(comparison, is_idle);
-    free(is_idle);
-    free(is_quiet);
-    free(taps);
-    map_free(&old_supports);
-    free(sketches);
-    array_free(&ends);
+    uint32_t count = (uint32_t)pair->nodes.count;
+    Finder finder = {comparison, pair, comparison->proof.images, NEW(bool, count),
+                     .foreign_taps = NEW(uint64_t, count)};
+    vertex_set_init(&finder.patch, count);
+    vertex_set_init(&finder.near, count);
+    note_lost_readers(&finder);
+    bool *is_dead = find_dead_ends(comparison);
+    for (uint32_t node = pair->first[SIDE_NEW]; node < count; node++)
+        if (pair_is_gate(pair, node) && (!is_patch_gate(&finder, node) || is_dead[node]))
+            examine(&finder, node);
+    free(is_dead);
+    free(finder.has_lost_reader);
+    free(finder.foreign_taps);
+    vertex_set_free(&finder.patch);
+    vertex_set_free(&finder.near);
 }

@@ -128,3 +128,54 @@ size_t change_find_trigger(const Comparison *comparison, const Change *change, c
     free(values);
     return found;
 }
+
+// What is known of a node while the trigger is held false.
+typedef enum { HELD_VARIES, HELD_FALSE, HELD_TRUE } Held;
+
+static Held held_value(const uint8_t *held, Literal literal) {
+    Held value = held[literal_node(literal)];
+    return value && literal_is_inverted(literal) ? HELD_FALSE + HELD_TRUE - value : value;
+}
+
+static Held held_gate(const uint8_t *held, const LogicNode *gate) {
+    Held a = held_value(held, gate->fanins[0]);
+    Held b = held_value(held, gate->fanins[1]);
+    if (gate->kind == LOGIC_MUX)
+        return a ? held_value(held, gate->fanins[a == HELD_TRUE ? 2 : 1]) : HELD_VARIES;
+    if (gate->kind == LOGIC_AND && (a == HELD_FALSE || b == HELD_FALSE))
+        return HELD_FALSE;
+    if (!a || !b)
+        return HELD_VARIES;
+    return gate->kind == LOGIC_AND || a != b ? HELD_TRUE : HELD_FALSE;
+}
+
+void change_drop_host_gates(Comparison *comparison, const Change *change, Literal trigger) {
+    const Pair *pair = &comparison->pair;
+    uint8_t *held = NEW(uint8_t, pair->nodes.count);
+    bool *is_needed = NEW(bool, pair->nodes.count);
+    held[literal_node(trigger)] = literal_is_inverted(trigger) ? HELD_TRUE : HELD_FALSE;
+    for (const uint32_t *node = change->items; node < change->items + change->count; node++) {
+        uint32_t count = 0;
+        const Literal *pins = pair_inputs(pair, *node, &count);
+        if (pair_is_gate(pair, *node) && !held[*node])
+            held[*node] = (uint8_t)held_gate(held, &pair->nodes.items[*node]);
+        for (uint32_t pin = 0; pin < count && comparison_is_victim(comparison, *node); pin++)
+            is_needed[literal_node(pins[pin])] = true;
+    }
+    for (size_t i = change->count; i-- > 0;) {
+        uint32_t node = change->items[i];
+        const LogicNode *gate = &pair->nodes.items[node];
+        if (!is_needed[node] || held[node] || !pair_is_gate(pair, node))
+            continue;
+        Held select = gate->kind == LOGIC_MUX ? held_value(held, gate->fanins[0]) : HELD_VARIES;
+        bool is_steered = false;
+        for (uint32_t pin = 0; pin < logic_fanin_count(gate); pin++) {
+            is_steered |= held[literal_node(gate->fanins[pin])];
+            is_needed[literal_node(gate->fanins[pin])] |= !select || pin == (select == HELD_TRUE ? 2 : 1);
+        }
+        comparison->is_new[node] &= is_steered;
+        comparison->is_carrier[node] = !comparison->is_new[node];
+    }
+    free(held);
+    free(is_needed);
+}

@@ -9,7 +9,7 @@ static const float RARE_BITS = 6;
 
 typedef struct {
     Atlas *atlas;
-    const Comparison *comparison;
+    Comparison *comparison;
     const Pair *pair;
     float *rarity;           // by literal of the new logic
     bool is_unpaired;        // the trusted release may not have been built with the same settings
@@ -71,7 +71,9 @@ static Literal choose_trigger(const Reporter *reporter, const Change *change) {
         array_push(&literals, candidates.items[i].literal + literal_of(reporter->pair->first[SIDE_NEW]));
     size_t found = change_find_trigger(reporter->comparison, change, &literals);
     Literal trigger = found < candidates.count ? candidates.items[found].literal : LITERAL_FALSE;
-    if (!trigger && candidates.count && candidates.items[0].rank >= RARE_BITS)
+    if (trigger)
+        change_drop_host_gates(reporter->comparison, change, literals.items[found]);
+    else if (candidates.count && candidates.items[0].rank >= RARE_BITS)
         trigger = candidates.items[0].literal;
     array_free(&literals);
     array_free(&candidates);
@@ -274,8 +276,8 @@ static void set_score(const Reporter *reporter, Finding *finding) {
 
 static void report_change(const Reporter *reporter, const Change *change) {
     Finding finding = {.kind = "new-logic"};
-    mark_change(reporter, change);
     Literal trigger = choose_trigger(reporter, change);
+    mark_change(reporter, change);
     if (trigger) {
         mark_trigger(reporter, trigger, &finding);
         keep_payload(reporter, change, trigger);
