@@ -22,7 +22,8 @@ const char *scratch_write(Arena *arena, const char *name, const void *bytes, siz
     if (string_ends_with(folder, "XXXXXX") && (!mkdtemp(folder) || atexit(remove_folder) != 0))
         abort();
     const char *path = path_join(arena, folder, name);
-    FILE *file = fopen(path, "w"); // file_write() would wait for the disk
+    remove(path); // replacing a file in place, or with file_write(), would wait for the disk
+    FILE *file = fopen(path, "w");
     if (!file || fwrite(bytes, 1, length, file) != length || fclose(file) != 0)
         abort();
     return path;
