@@ -2,8 +2,9 @@
 # Turns the RTL designs of a manifest into labelled netlists of two-input gates and flip-flops, as further
 # training data for the netlist detector. Needs Yosys.
 #
-#   scripts/synthesize.sh RTL_MANIFEST FOLDER      writes FOLDER/synthesized.tsv
-#   scripts/synthesize.sh --library RTL_FOLDER FOLDER   one netlist for each file, a Trojan on its own
+#   scripts/synthesize.sh RTL_MANIFEST FOLDER           writes FOLDER/synthesized.tsv
+#   scripts/synthesize.sh --library RTL_FOLDER FOLDER   two netlists of each file, a Trojan on its own
+#   scripts/synthesize.sh --again MUTANT_FOLDER FOLDER  resynthesizes what `htscan mutate` wrote; no labels
 #
 # Labels survive because the cells that come from labelled lines are mapped as a module of their own, which
 # is flattened into the host at the end. Designs that Yosys cannot read, or that are too large, are listed
@@ -61,12 +62,13 @@ synthesize() {
 }
 
 designs() {
-    local root id label family path top lines name gates
+    local root id label family path top lines origin name gates
     root=$(dirname "$1")
-    printf 'id\tlabel\tfamily\tset\tpath\ttrojan_gates\n'
+    printf 'id\tlabel\tfamily\tset\tpath\ttrojan_gates\torigin\n'
     awk -F'\t' -v OFS='\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
-        { print $at["id"], $at["label"], $at["family"], $at["path"], $at["top"], $at["trojan_lines"] }' "$1" |
-        while IFS=$'\t' read -r id label family path top lines; do
+        { print $at["id"], $at["label"], $at["family"], $at["path"], $at["top"], $at["trojan_lines"],
+                "origin" in at ? $at["origin"] : "-" }' "$1" |
+        while IFS=$'\t' read -r id label family path top lines origin; do
             name=${id//\//.} gates=-
             if [ ! -s "$2/$name.v" ] && ! synthesize "$root/$path" "$top" "$lines" "$2/$name.v"; then
                 echo "left out $id: too large, or not read by Yosys" >&2
@@ -77,7 +79,8 @@ designs() {
                 awk '$1 ~ /^\\\$_/ && $2 ~ /^\\trojan\./ { print substr($2, 2) }' "$2/$name.v" >"$2/$gates"
                 [ -s "$2/$gates" ] || { echo "left out $id: synthesis removed its Trojan" >&2 && continue; }
             fi
-            printf '%s\t%s\t%s\tsynthesized\t%s\t%s\n' "synthesized.$name" "$label" "$family" "$name.v" "$gates"
+            printf '%s\t%s\t%s\tsynthesized\t%s\t%s\t%s\n' "synthesized.$name" "$label" "$family" "$name.v" "$gates" \
+                "$origin"
         done
 }
 
@@ -94,11 +97,25 @@ library() {
     done
 }
 
+again() {
+    local id label family set path
+    printf 'id\tlabel\tfamily\tset\tpath\n'
+    tail -n +2 "$1/manifest.tsv" | while IFS=$'\t' read -r id label family set path _; do
+        {
+            echo "read_verilog $1/flip-flops.v $1/$path; hierarchy -auto-top; proc; flatten -noscopeinfo"
+            mapping '+strash;dc2;dc2;dch;map,-a' "$2/$path"
+        } | yosys -q -s /dev/stdin >/dev/null
+        printf '%s\t%s\t%s\t%s\t%s\n' "$id" "$label" "$family" "$set" "$path"
+    done
+}
+
 if [ $# = 3 ] && [ "$1" = --library ]; then
     mkdir -p "$3" && library "$2" "$3"
+elif [ $# = 3 ] && [ "$1" = --again ]; then
+    mkdir -p "$3" && again "$2" "$3" >"$3/synthesized.tsv"
 elif [ $# = 2 ]; then
     mkdir -p "$2" && designs "$1" "$2" >"$2/synthesized.part" && mv "$2/synthesized.part" "$2/synthesized.tsv"
 else
-    sed -n '2,10s/^# \{0,1\}//p' "$0" >&2
+    sed -n '2,11s/^# \{0,1\}//p' "$0" >&2
     exit 2
 fi

@@ -1,5 +1,5 @@
 // Counts the readers of each simplified node from the sinks backwards, which drops the insides of XORs and
-// multiplexers, then joins each node that has one reader of its own kind into that reader.
+// multiplexers, then joins each AND that only another AND reads into that reader.
 #include "analysis/skeleton.h"
 
 #include "analysis/simplify.h"
@@ -91,10 +91,9 @@ static void count_readers(Builder *builder) {
         for (uint32_t i = 0; builder->readers[node] && i < logic_fanin_count(form); i++) {
             uint32_t fanin = literal_node(form->fanins[i]);
             builder->readers[fanin]++;
-            builder->is_joined[fanin] =
-                builder->plain.forms[fanin].kind == form->kind &&
-                (form->kind == LOGIC_XOR ||
-                 (form->kind == LOGIC_AND && !literal_is_inverted(form_literal(builder, form->fanins[i]))));
+            builder->is_joined[fanin] = form->kind == LOGIC_AND &&
+                                        builder->plain.forms[fanin].kind == LOGIC_AND &&
+                                        !literal_is_inverted(form_literal(builder, form->fanins[i]));
         }
     }
 }

@@ -1,7 +1,7 @@
 // The structure of a netlist with its cell library and its spelling taken away.
 //
-// Buffers, inverters, scan multiplexers and clock and reset trees are gone, and a tree of ANDs (or ORs, or
-// XORs) whose inner signals nothing else reads is one wide vertex. Vertices are in the logic's canonical
+// Buffers, inverters, scan multiplexers and clock and reset trees are gone, and a tree of ANDs or ORs
+// whose inner signals nothing else reads is one wide vertex. Vertices are in the logic's canonical
 // order: leaves first, then gates after their fan-ins.
 #pragma once
 

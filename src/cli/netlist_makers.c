@@ -87,7 +87,7 @@ static const char *add_infected(Host *host, Injector *injector, const NetlistInj
                                 const Logic *known, uint32_t number) {
     Netlist variant = netlist_copy(injector_host(injector)), twin = {0};
     TrojanPlan plan = injection->plan;
-    const char *problem = known ? injector_graft(injector, &variant, known, &host->random)
+    const char *problem = known ? injector_graft(injector, &variant, known, false, &host->random)
                                 : injector_add_trojan(injector, &variant, &plan, &host->random);
     if (!problem) {
         if (injection->adds_harmless)

@@ -62,6 +62,8 @@ typedef struct {
     const Netlist *netlist;
     const Names *names;
     Text *text;
+    Arena arena;
+    StringArray port_names;
     Text infix;          // between the letter and the number of a made-up name, so that it is no port's
     uint32_t *port_of;   // by net: 1 + the port that names it, or 0
     uint32_t *number_of; // by net: its bit of that port, or else the number in its name
@@ -82,12 +84,31 @@ static void choose_infix(Writer *writer) {
     text_string(&writer->infix);
 }
 
+// .bench and BLIF let an output have the name of an input, and Verilog does not.
+static void choose_port_names(Writer *writer) {
+    const Netlist *netlist = writer->netlist;
+    Map owners = {0};
+    for (uint32_t i = 0; i < netlist->ports.count; i++)
+        map_intern(&owners, hash_string(names_text(writer->names, netlist->ports.items[i].name)), i);
+    for (uint32_t i = 0; i < netlist->ports.count; i++) {
+        const char *name = names_text(writer->names, netlist->ports.items[i].name);
+        while (map_intern(&owners, hash_string(name), i) != i)
+            name = arena_format(&writer->arena, "%s_out", name);
+        array_push(&writer->port_names, name);
+    }
+    map_free(&owners);
+}
+
+static void write_port_name(Writer *writer, const NetlistPort *port) {
+    verilog_append_name(writer->text, writer->port_names.items[port - writer->netlist->ports.items]);
+}
+
 static bool is_vector(const NetlistPort *port) {
     return port->left || port->right;
 }
 
 static void write_port_bit(Writer *writer, const NetlistPort *port, uint32_t bit) {
-    verilog_append_name(writer->text, names_text(writer->names, port->name));
+    write_port_name(writer, port);
     if (is_vector(port))
         text_format(writer->text, "[%lld]", port->right + (port->left >= port->right ? 1LL : -1LL) * bit);
 }
@@ -109,7 +130,7 @@ static void write_ports(Writer *writer) {
     text_add(writer->text, " (");
     for (size_t i = 0; i < netlist->ports.count; i++) {
         text_add(writer->text, i ? ",\n    " : "\n    ");
-        verilog_append_name(writer->text, names_text(writer->names, netlist->ports.items[i].name));
+        write_port_name(writer, &netlist->ports.items[i]);
     }
     text_add(writer->text, ");\n");
     for (uint32_t i = 0; i < netlist->ports.count; i++) {
@@ -117,7 +138,7 @@ static void write_ports(Writer *writer) {
         text_add(writer->text, port->direction == PORT_INPUT ? "  input " : "  output ");
         if (is_vector(port))
             text_format(writer->text, "[%d:%d] ", port->left, port->right);
-        verilog_append_name(writer->text, names_text(writer->names, port->name));
+        write_port_name(writer, port);
         text_add(writer->text, ";\n");
         for (uint32_t bit = 0; bit < port->width; bit++) {
             Net net = netlist->port_bits.items[port->first_bit + bit];
@@ -190,6 +211,7 @@ void netlist_write_verilog(const Netlist *netlist, const Names *names, Text *ver
                      .port_of = NEW(uint32_t, netlist->drivers.count),
                      .number_of = NEW(uint32_t, netlist->drivers.count)};
     choose_infix(&writer);
+    choose_port_names(&writer);
     write_ports(&writer);
     write_wires(&writer);
     for (uint32_t gate = 0; gate < netlist->gates.count; gate++) {
@@ -200,6 +222,8 @@ void netlist_write_verilog(const Netlist *netlist, const Names *names, Text *ver
     write_assignments(&writer);
     text_add(verilog, "endmodule\n");
     array_free(&writer.infix);
+    array_free(&writer.port_names);
+    arena_free(&writer.arena);
     free(writer.port_of);
     free(writer.number_of);
 }

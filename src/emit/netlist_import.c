@@ -152,7 +152,7 @@ static void build_storage(Importer *importer, Stretch *stretch, Promise promise)
         Net output = held == promise.literal ? promise.net : new_net(importer, held);
         stored = 2 * output + flipped;
         map_put(&importer->stored, node, stored);
-        map_put(&stretch->nets, held, output);
+        map_intern(&stretch->nets, held, output);
         Net pins[STORAGE_PINS];
         pins[STORAGE_DATA] = net_of(importer, stretch, state->next ^ flipped);
         pins[STORAGE_CLOCK] = net_of(importer, stretch, state->clock);
@@ -221,7 +221,10 @@ static void import_gate(Importer *importer, const Gate *gate, const bool *is_rea
             continue;
         Net net = importer->gate_nets[pins[i].node];
         Literal literal = importer->literals.items[net];
-        if (literal <= LITERAL_TRUE || has_net(inside, literal)) {
+        if (gate->kind == GATE_STORAGE && importer->logic->nodes[literal_node(literal)].kind == LOGIC_STATE) {
+            build_storage(importer, inside, (Promise){literal, net}); // even if a pin feeds the value back
+            keep_promises(importer, inside);
+        } else if (literal <= LITERAL_TRUE || has_net(inside, literal)) {
             pass_on(importer, net, net_of(importer, inside, literal), false);
         } else if (has_net(inside, literal_not(literal))) {
             pass_on(importer, net, net_of(importer, inside, literal_not(literal)), true);

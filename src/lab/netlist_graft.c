@@ -30,12 +30,41 @@ static void choose_nets(const Graft *graft, uint32_t width, IndexArray *nets) {
         array_push(nets, pool->items[next % pool->count]);
 }
 
-static void connect_inputs(Graft *graft) {
+// Puts a register of the host's before a port: one that loads the nets on an enable, or shifts one of them
+// in.
+static void stage_nets(Graft *graft, IndexArray *nets) {
+    Splice *splice = &graft->splice;
+    Wire enable = random_chance(graft->random, 0.7)
+                      ? wire_of(random_item(graft->random, &graft->injector->signals))
+                      : LITERAL_TRUE;
+    bool shifts = random_chance(graft->random, 0.6);
+    for (size_t bit = 0; bit < nets->count; bit++) {
+        Wire state = splice_state(splice), source = wire_of(nets->items[shifts && bit ? bit - 1 : bit]);
+        splice_store(splice, state, splice_mux(splice, enable, state, source), splice->clock);
+        nets->items[bit] = literal_node(state);
+    }
+}
+
+static void add_port(Netlist *netlist, IndexArray *nets) {
+    array_push(&netlist->ports, (NetlistPort){.direction = PORT_INPUT,
+                                              .left = (int32_t)nets->count - 1,
+                                              .first_bit = (uint32_t)netlist->port_bits.count,
+                                              .width = (uint32_t)nets->count});
+    for (size_t bit = 0; bit < nets->count; bit++)
+        array_push(&netlist->port_bits, nets->items[bit] = netlist_new_net(netlist));
+}
+
+static void connect_inputs(Graft *graft, bool may_add_ports) {
+    // A reset that is wired by its name may well have the wrong sense, and synthesis keeps that if it is
+    // synchronous.
+    bool inverts_reset = graft->trojan->states.count && !graft->trojan->states.items[0].reset &&
+                         random_chance(graft->random, 0.4);
+    double feed = random_unit(graft->random);
     const Logic *trojan = graft->trojan;
     Controls controls;
     controls_find(&controls, trojan);
     uint32_t widest =
-        random_chance(graft->random, 0.25) ? 1U << random_between(graft->random, 2, 4) : UINT32_MAX;
+        random_chance(graft->random, 0.15) ? 1U << random_between(graft->random, 2, 4) : UINT32_MAX;
     for (size_t i = 0; i < trojan->circuit->ports.count; i++) {
         const Port *port = &trojan->circuit->ports.items[i];
         if (port->direction != PORT_INPUT)
@@ -45,13 +74,17 @@ static void connect_inputs(Graft *graft) {
         uint32_t used = width > 16 ? width : MIN_OF(width, widest);
         IndexArray nets = {0};
         choose_nets(graft, used, &nets);
+        if (width > 1 && feed < 0.4 && graft->splice.clock)
+            stage_nets(graft, &nets);
+        else if (width > 1 && feed > 0.8 && may_add_ports)
+            add_port(graft->splice.netlist, &nets);
         for (uint32_t bit = 0; bit < used; bit++) {
             uint32_t node = literal_node(logic_bits(trojan, port->node)[bit]);
             InputControl control = controls.inputs[node];
             if (control.role == INPUT_CLOCK)
                 graft->wires[node] = graft->splice.clock;
             else if (control.role == INPUT_RESET)
-                graft->wires[node] = literal_when(graft->splice.reset, control.active);
+                graft->wires[node] = literal_when(graft->splice.reset, control.active != inverts_reset);
             else
                 graft->wires[node] = wire_of(nets.items[bit]);
             array_push(&graft->sources, graft->wires[node]);
@@ -197,7 +230,8 @@ static bool connect_outputs(Graft *graft, const IndexArray *outputs) {
     return any;
 }
 
-const char *injector_graft(Injector *injector, Netlist *variant, const Logic *trojan, Random *random) {
+const char *injector_graft(Injector *injector, Netlist *variant, const Logic *trojan, bool may_add_ports,
+                           Random *random) {
     if (trojan->memories.count || trojan->circuit->boxes.count)
         return "the Trojan has a black box or a large memory";
     if (trojan->states.count && !injector->flip_flops.count)
@@ -207,15 +241,19 @@ const char *injector_graft(Injector *injector, Netlist *variant, const Logic *tr
     Netlist trial = netlist_copy(variant);
     Graft graft = {
         injector, trojan, host_splice(injector, &trial, random), random, NEW(Wire, trojan->node_count), {0}};
-    connect_inputs(&graft);
+    trial.part = PART_HOST;
+    connect_inputs(&graft, may_add_ports);
+    trial.part = PART_TRIGGER;
     IndexArray outputs = choose_outputs(&graft);
     copy_logic(&graft, &outputs);
     trial.part = PART_HOST;
     bool connected = !outputs.count || connect_outputs(&graft, &outputs);
     if (outputs.count)
         sweep(&trial, graft.splice.first_gate);
-    connected &= trial.gates.count > graft.splice.first_gate &&
-                 trial.gates.items[graft.splice.first_gate].part != PART_HOST;
+    size_t labelled = 0;
+    for (size_t gate = graft.splice.first_gate; gate < trial.gates.count; gate++)
+        labelled += trial.gates.items[gate].part != PART_HOST;
+    connected &= labelled > 0;
     netlist_free(connected ? variant : &trial);
     if (connected)
         *variant = trial;

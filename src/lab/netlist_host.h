@@ -46,8 +46,10 @@ Splice host_splice(const Injector *injector, Netlist *variant, Random *random);
 void host_choose_victims(const Injector *injector, const Netlist *variant, const IndexArray *sources,
                          const IndexArray *preferred, size_t count, Random *random, IndexArray *victims);
 
-// Appends wires that can all be true at once, and seldom are. False if it finds none.
-bool trigger_choose_match(Injector *injector, const TrojanPlan *plan, Random *random, IndexArray *match);
+// Appends wires that can all be true at once, and seldom are. False if it finds none. `earlier` is the first
+// match of a sequence, or NULL.
+bool trigger_choose_match(Injector *injector, const TrojanPlan *plan, const IndexArray *earlier,
+                          Random *random, IndexArray *wires);
 // `matches` has one entry, or several for TIMING_SEQUENCE.
 Wire trigger_build(Splice *splice, Timing timing, IndexArray *matches, size_t count);
 

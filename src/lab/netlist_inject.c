@@ -3,9 +3,9 @@
 #include "lab/netlist_mutate.h"
 
 // How often each is drawn.
-static const uint8_t WATCH_WEIGHTS[WATCH_COUNT] = {0, 10, 4, 4, 1};
+static const uint8_t WATCH_WEIGHTS[WATCH_COUNT] = {0, 10, 5, 3, 2};
 static const uint8_t TIMING_WEIGHTS[TIMING_COUNT] = {0, 10, 2, 2, 3, 3};
-static const uint8_t EFFECT_WEIGHTS[EFFECT_COUNT] = {0, 12, 10, 4, 1, 2, 2, 1, 1};
+static const uint8_t EFFECT_WEIGHTS[EFFECT_COUNT] = {0, 12, 10, 4, 1, 3, 3, 1, 1};
 
 enum { PLANS_TRIED = 12, LONGEST_SEQUENCE = 5 };
 
@@ -31,19 +31,27 @@ static TrojanPlan complete(const Injector *injector, TrojanPlan plan, Random *ra
     return plan;
 }
 
+// Either of two nets will do: the trigger is less rare, and no longer one wide AND.
+static void loosen(Splice *splice, IndexArray *match) {
+    for (size_t i = 0, pairs = random_between(splice->random, 1, (uint32_t)match->count / 2); i < pairs; i++)
+        match->items[i] = splice_or(splice, match->items[i], array_pop(match));
+}
+
 static const char *build(Injector *injector, Netlist *variant, const TrojanPlan *plan, Random *random) {
     IndexArray matches[LONGEST_SEQUENCE] = {0}, sources = {0};
     size_t count = plan->timing == TIMING_SEQUENCE ? random_between(random, 2, LONGEST_SEQUENCE) : 1;
     const char *reason = NULL;
     for (size_t i = 0; i < count && !reason; i++) {
-        if (!trigger_choose_match(injector, plan, random, &matches[i]))
+        if (!trigger_choose_match(injector, plan, i ? matches : NULL, random, &matches[i]))
             reason = "it has too few nets of the kind that the trigger should watch";
         array_append(&sources, matches[i].items, matches[i].count);
     }
     if (!reason) {
         Splice splice = host_splice(injector, variant, random);
-        if (!splice.clock)
-            splice.resets_at_once = true;
+
+        if (plan->watch == WATCH_ORDINARY && !plan->taps && matches->count >= 14 &&
+            random_chance(random, 0.3))
+            loosen(&splice, matches);
         Wire trigger = trigger_build(&splice, plan->timing, matches, count);
         if (!payload_build(injector, &splice, plan->effect, trigger, &sources))
             reason = "it has no net for the payload that the trigger does not depend on";

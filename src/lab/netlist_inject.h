@@ -68,6 +68,8 @@ const Netlist *injector_host(const Injector *injector);
 const char *injector_add_trojan(Injector *injector, Netlist *variant, TrojanPlan *plan, Random *random);
 // Likewise for a known Trojan, which is any design: its inputs are wired to the host's clock, reset and
 // buses, and its outputs into the host's logic. Only its own gates are labelled.
-const char *injector_graft(Injector *injector, Netlist *variant, const Logic *trojan, Random *random);
+// Added ports have no names, so such a variant cannot be written.
+const char *injector_graft(Injector *injector, Netlist *variant, const Logic *trojan, bool may_add_ports,
+                           Random *random);
 // The host with as many gates and flip-flops as `infected` has, and its function unchanged.
 Netlist injector_harmless_twin(const Injector *injector, const Netlist *infected, Random *random);

@@ -2,6 +2,7 @@
 // learned with injected Trojans, some of them rewritten, and with the user's known Trojans grafted in.
 #include <glob.h>
 
+#include "base/file.h"
 #include "detect/netlist/gates.h"
 #include "lab/netlist_inject.h"
 #include "lab/netlist_labels.h"
@@ -27,13 +28,13 @@ static const SettingInfo SETTINGS[NETLIST_SETTING_COUNT] = {
     [NETLIST_KNOWN_TROJANS] = {"known-trojans", "", 0, 0,
                                "a folder with a Trojan in each .v or .sv file, to be learned too", NULL,
                                false, true},
-    [NETLIST_GRAFTS] = {"grafts", "3", 0, 1e3, "variants of each clean design with a known Trojan", NULL,
+    [NETLIST_GRAFTS] = {"grafts", "5", 0, 1e3, "variants of each clean design with a known Trojan", NULL,
                         true, true},
     [NETLIST_BOOSTING] = {"boosting", "gradient", 0, 0, "how the gates' trees are added: gradient or shapley",
                           NULL, false, false},
     [NETLIST_TREES] = {"trees", "200", 1, 1e4, "trees that score the gates", "100,200,400", true, false},
     [NETLIST_DEPTH] = {"depth", "7", 1, 12, "levels of those trees", "6,7,8", true, false},
-    [NETLIST_FALSE_ALARMS] = {"false-alarms", "0.03", 0, 1,
+    [NETLIST_FALSE_ALARMS] = {"false-alarms", "0.045", 0, 1,
                               "share of clean designs that the threshold may flag", NULL, false, false},
 };
 
@@ -88,21 +89,24 @@ static void sample_free(void *data) {
     free(sample);
 }
 
-// Takes the netlist.
-static void add_variant(Preparation *preparation, CellLibrary *library, Netlist *variant) {
+// Takes the netlist. `kind` names the known Trojan in it, if there is one.
+static void add_variant(Preparation *preparation, CellLibrary *library, Netlist *variant, const char *kind) {
     bool *is_labelled = NEW(bool, variant->gates.count), is_infected = false;
     for (size_t gate = 0; gate < variant->gates.count; gate++)
         is_infected |= is_labelled[gate] = variant->gates.items[gate].part != PART_HOST;
     Circuit circuit;
     Logic logic = {0};
     netlist_to_circuit(variant, preparation->workspace, library, &circuit);
-    if (is_infected && logic_derive(&logic, &circuit, preparation->workspace))
-        array_push(&preparation->samples,
-                   (Sample){.data = sample_new(&logic, is_labelled, &preparation->random),
-                            .size = (double)variant->gates.count,
-                            .is_infected = true,
-                            .is_generated = true,
-                            .use = USE_TRAINING});
+    if (is_infected && logic_derive(&logic, &circuit, preparation->workspace)) {
+        NetlistSample *data = sample_new(&logic, is_labelled, &preparation->random);
+        data->is_grafted = kind != NULL;
+        array_push(&preparation->samples, (Sample){.data = data,
+                                                   .size = (double)variant->gates.count,
+                                                   .is_infected = true,
+                                                   .is_generated = true,
+                                                   .use = USE_TRAINING,
+                                                   .kind = kind});
+    }
     logic_free(&logic);
     circuit_free(&circuit);
     free(is_labelled);
@@ -131,7 +135,7 @@ static const char *graft(Preparation *preparation, Injector *injector, const cha
         problem = arena_format(preparation->arena,
                                "the known Trojan %s cannot be read: see `htscan stats` of it", path);
     else
-        injector_graft(injector, variant, &trojan, &preparation->random);
+        injector_graft(injector, variant, &trojan, true, &preparation->random);
     logic_free(&trojan);
     design_free(design);
     return problem;
@@ -145,9 +149,10 @@ static const char *add_grafts(Preparation *preparation, Injector *injector, Cell
         problem = arena_format(preparation->arena, "known-trojans: there is no .v or .sv file in %s", folder);
     for (size_t i = 0; i < count && files.gl_pathc && !problem; i++) {
         Netlist variant = netlist_copy(injector_host(injector));
-        problem = graft(preparation, injector,
-                        files.gl_pathv[random_below(&preparation->random, files.gl_pathc)], &variant);
-        add_variant(preparation, library, &variant);
+        const char *path = files.gl_pathv[random_below(&preparation->random, files.gl_pathc)];
+        problem = graft(preparation, injector, path, &variant);
+        add_variant(preparation, library, &variant,
+                    arena_format(preparation->arena, "%s", path_file_name(path)));
     }
     globfree(&files);
     return problem;
@@ -162,7 +167,7 @@ static const char *add_variants(Preparation *preparation, const Logic *logic) {
     size_t factor = MIN_OF(MAX_OF(USUAL_HOSTS / preparation->manifest->entries.count, 1), MOST_EXTRA_FACTOR);
     for (size_t i = factor * (size_t)preparation->settings[NETLIST_INJECTIONS].number; i > 0; i--) {
         Netlist variant = with_trojans(injector, &preparation->random);
-        add_variant(preparation, library, &variant);
+        add_variant(preparation, library, &variant, NULL);
     }
     size_t grafts = logic->node_count > LARGEST_GRAFT_HOST
                         ? 0

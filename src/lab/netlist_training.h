@@ -1,4 +1,4 @@
-// How the three stages of the netlist detector are learned from labelled designs.
+// How the stages of the netlist detector are learned from labelled designs.
 #pragma once
 
 #include "detect/netlist/facts.h"
@@ -22,6 +22,7 @@ typedef struct {
     NetlistFacts facts;
     uint32_t *trojan_of;     // by vertex: which of the design's Trojans it belongs to
     IndexArray trojan_sizes; // in logic nodes
+    bool is_grafted;         // with a known Trojan
 } NetlistSample;
 
 const char *netlist_train(Training *training);

@@ -11,6 +11,7 @@ typedef struct {
     Injector *injector;
     const TrojanPlan *plan;
     Random *random;
+    const IndexArray *earlier;
     IndexArray wires, literals;
     const Lanes *sample; // with `lane`: one simulated state of the host
     uint32_t lane;
@@ -95,9 +96,14 @@ static void watch_nearby(Match *match) {
     }
 }
 
+// The steps of a sequence are words on one bus.
 static void watch_bus(Match *match) {
     const Injector *injector = match->injector;
-    uint32_t taps = tap_count(match, 20, 64);
+    for (size_t i = 0; match->earlier && i < match->earlier->count; i++)
+        watch(match, as_sampled(match, literal_node(match->earlier->items[i])));
+    uint32_t taps = match->earlier ? 0
+                                   : tap_count(match, match->plan->timing == TIMING_SEQUENCE ? 12 : 20,
+                                               match->plan->timing == TIMING_SEQUENCE ? 32 : 64);
     for (uint32_t draws = 0; draws < 8 && injector->buses.count && match->wires.count < taps; draws++) {
         Bus bus = injector->buses.items[random_below(match->random, injector->buses.count)];
         for (uint32_t bit = 0; bit < bus.count && match->wires.count < taps; bit++)
@@ -125,8 +131,9 @@ static bool is_good(const Match *match, uint32_t attempt) {
     return match->wires.count >= least_taps && simulated_chance(match) <= most_chance && is_possible(match);
 }
 
-bool trigger_choose_match(Injector *injector, const TrojanPlan *plan, Random *random, IndexArray *wires) {
-    Match match = {.injector = injector, .plan = plan, .random = random};
+bool trigger_choose_match(Injector *injector, const TrojanPlan *plan, const IndexArray *earlier,
+                          Random *random, IndexArray *wires) {
+    Match match = {.earlier = earlier, .injector = injector, .plan = plan, .random = random};
     bool found = false;
     for (uint32_t attempt = 0; attempt < ATTEMPTS && !found && injector->signals.count; attempt++) {
         match.wires.count = match.literals.count = 0;

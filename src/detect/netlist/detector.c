@@ -11,6 +11,7 @@ static const float VERDICT_SLACK = 5;
 
 typedef struct {
     uint32_t region;
+    Stage stage; // whose verdict is the higher
     float verdict, fit;
 } Judged;
 
@@ -48,9 +49,14 @@ static Neighbours members_at(const Detection *detection, size_t rank) {
 static void judge_regions(Detection *detection) {
     const Ensemble *stages = detection->model->stages;
     for (uint32_t i = 0; i < detection->regions.list.count; i++) {
-        const float *features = detection->regions.list.items[i].features;
-        array_push(&detection->judged, (Judged){i, (float)ensemble_output(&stages[STAGE_VERDICT], features),
-                                                (float)ensemble_output(&stages[STAGE_FIT], features)});
+        const Region *region = &detection->regions.list.items[i];
+        float own[REGION_FEATURES];
+        region_own_features(region, own);
+        float trigger = (float)ensemble_output(&stages[STAGE_TRIGGER], region->features);
+        float known = (float)ensemble_output(&stages[STAGE_KNOWN], own);
+        array_push(&detection->judged,
+                   (Judged){i, known > trigger ? STAGE_KNOWN : STAGE_TRIGGER, fmaxf(known, trigger),
+                            (float)ensemble_output(&stages[STAGE_FIT], region->features)});
     }
     array_sort(&detection->judged, compare_judged);
     EdgeArray edges = {0};
@@ -94,6 +100,26 @@ static size_t best_fit(const Detection *detection, size_t leader) {
 static void claim(Detection *detection, size_t rank) {
     for (uint32_t i = 0; i < members_at(detection, rank).count; i++)
         detection->is_claimed[members_at(detection, rank).items[i]] = true;
+    const Region *region = region_at(detection, rank);
+    Neighbours readers = region_root_readers(&detection->facts, region);
+    for (uint32_t i = 0; i < readers.count; i++)
+        detection->is_claimed[readers.items[i]] |=
+            region_has_payload(&detection->regions, &detection->facts, region, readers.items[i]);
+}
+
+static void explain(const Detection *detection, size_t rank, Finding *finding) {
+    Stage stage = detection->judged.items[rank].stage;
+    Arena *arena = &detection->inspection->result->arena;
+    float own[REGION_FEATURES];
+    region_own_features(region_at(detection, rank), own);
+    finding->waterfall =
+        waterfall_explain(arena, &detection->model->stages[stage],
+                          stage == STAGE_KNOWN ? own : region_at(detection, rank)->features, name_feature);
+    finding->waterfall.base -= netlist_size_penalty(&detection->facts);
+    finding->waterfall.output -= netlist_size_penalty(&detection->facts);
+    if (stage == STAGE_KNOWN && finding->score >= SUSPECT_SCORE)
+        finding->summary =
+            arena_format(arena, "%s It is built like a Trojan that the model knows.", finding->summary);
 }
 
 static void report(Detection *detection) {
@@ -122,10 +148,7 @@ static void report(Detection *detection) {
         claim(detection, fitting);
         Finding finding = netlist_finding_of(&maker, region_at(detection, fitting));
         finding.score = score;
-        finding.waterfall = waterfall_explain(maker.arena, &detection->model->stages[STAGE_VERDICT],
-                                              region_at(detection, rank)->features, name_feature);
-        finding.waterfall.base -= penalty;
-        finding.waterfall.output -= penalty;
+        explain(detection, rank, &finding);
         array_push(&inspection->result->findings, finding);
     }
     netlist_findings_free(&maker);

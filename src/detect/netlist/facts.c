@@ -6,7 +6,7 @@
 #include "analysis/rarity.h"
 #include "base/map.h"
 
-enum { SCAN_CYCLES = 16, MOST_RUN_CYCLES = 256, SHAPE_ROUNDS = 2 };
+enum { SCAN_CYCLES = 16, MOST_RUN_CYCLES = 256, SHAPE_ROUNDS = 2, WORD_ROUNDS = 2, CONTROL_READERS = 12 };
 
 static void simulate(NetlistFacts *facts, const Logic *logic, const Controls *controls,
                      ProfileOptions options) {
@@ -63,6 +63,44 @@ static void find_groups(NetlistFacts *facts) {
     free(is_live);
 }
 
+// Gives each vertex the first vertex with its hash, and the number of those.
+static void group_by_hash(uint32_t *hashes, uint32_t *sizes, uint32_t count) {
+    Map first = {0};
+    for (uint32_t vertex = 0; vertex < count; vertex++)
+        sizes[hashes[vertex] = map_intern(&first, hashes[vertex], vertex)]++;
+    for (uint32_t vertex = 0; vertex < count; vertex++)
+        sizes[vertex] = sizes[hashes[vertex]];
+    map_free(&first);
+}
+
+// The bits of a word are alike, and share the very same control signals.
+static void find_words(NetlistFacts *facts) {
+    const Skeleton *skeleton = &facts->skeleton;
+    uint32_t *words = NEW(uint32_t, skeleton->count), *earlier = NEW(uint32_t, skeleton->count);
+    for (int round = 0; round <= WORD_ROUNDS; round++) {
+        memcpy(earlier, words, skeleton->count * sizeof(uint32_t));
+        for (uint32_t vertex = 0; vertex < skeleton->count; vertex++) {
+            const Vertex *own = &skeleton->vertices[vertex];
+            Neighbours fanins = skeleton_fanins(skeleton, vertex);
+            uint64_t sum = 0;
+            for (uint32_t i = 0; i < fanins.count; i++) {
+                bool is_control = skeleton_readers(skeleton, fanins.items[i]).count >= CONTROL_READERS;
+                sum += hash_mix(is_control, is_control ? fanins.items[i] : earlier[fanins.items[i]]);
+            }
+            words[vertex] = (uint32_t)hash_mix(own->kind, sum);
+        }
+    }
+    uint32_t *sizes = NEW(uint32_t, skeleton->count);
+    group_by_hash(words, sizes, skeleton->count);
+    for (uint32_t vertex = 0; vertex < skeleton->count; vertex++) {
+        facts->vertices[vertex].word = words[vertex];
+        facts->vertices[vertex].word_width = sizes[vertex];
+    }
+    free(words);
+    free(earlier);
+    free(sizes);
+}
+
 // A shape takes in the fan-ins of two levels, and not the readers, so that tapping a net leaves it the twin
 // of its fellows.
 static void find_twins(NetlistFacts *facts) {
@@ -79,14 +117,13 @@ static void find_twins(NetlistFacts *facts) {
             facts->vertices[vertex].shape = (uint32_t)hash_mix(skeleton->vertices[vertex].kind, sum);
         }
     }
-    Map first = {0};
-    for (uint32_t vertex = 0; vertex < skeleton->count; vertex++) {
-        earlier[vertex] = map_intern(&first, facts->vertices[vertex].shape, vertex);
-        facts->vertices[earlier[vertex]].twins++;
-    }
+    uint32_t *sizes = NEW(uint32_t, skeleton->count);
     for (uint32_t vertex = 0; vertex < skeleton->count; vertex++)
-        facts->vertices[vertex].twins = facts->vertices[earlier[vertex]].twins;
-    map_free(&first);
+        earlier[vertex] = facts->vertices[vertex].shape;
+    group_by_hash(earlier, sizes, skeleton->count);
+    for (uint32_t vertex = 0; vertex < skeleton->count; vertex++)
+        facts->vertices[vertex].twins = sizes[vertex];
+    free(sizes);
     free(earlier);
 }
 
@@ -106,6 +143,7 @@ void netlist_facts_measure(NetlistFacts *facts, const Logic *logic, const Contro
     measure_gates(facts);
     find_groups(facts);
     find_twins(facts);
+    find_words(facts);
     netlist_features_compute(facts, jobs);
 }
 

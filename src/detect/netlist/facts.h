@@ -17,7 +17,9 @@ typedef struct {
     uint32_t group_size;
     uint32_t shape; // a hash of the kinds of vertex around it
     uint32_t twins; // vertices of that shape, itself included
-    bool is_live;   // it can affect an output
+    uint32_t word;  // a vertex that stands for the register or bus that it seems to be a bit of
+    uint32_t word_width;
+    bool is_live; // it can affect an output
 } VertexFacts;
 
 typedef struct {

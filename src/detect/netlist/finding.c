@@ -221,8 +221,7 @@ static void add_statements(NetlistFindings *maker, const Region *region, Parts *
     Neighbours members = region_members(maker->regions, region);
     for (uint32_t i = 0; i < members.count; i++)
         vertex_set_add(&maker->vertices, members.items[i]);
-    Neighbours readers =
-        region->root == NO_VERTEX ? (Neighbours){0} : skeleton_readers(&maker->facts->skeleton, region->root);
+    Neighbours readers = region_root_readers(maker->facts, region);
     for (uint32_t i = 0; i < readers.count; i++)
         if (region_has_payload(maker->regions, maker->facts, region, readers.items[i]))
             vertex_set_add(&maker->vertices, readers.items[i]);

@@ -12,7 +12,8 @@ static uint32_t node_of(const Logic *logic, const Pin *pin) {
     return pin->node ? literal_node(*logic_bits(logic, pin->node)) : 0;
 }
 
-static uint32_t computed_vertex(const GateMap *map, const Gate *gate) {
+// The node that the gate adds to the skeleton, or 0.
+static uint32_t computed_node(const GateMap *map, const Gate *gate) {
     const Pin *pins = map->logic->circuit->pins.items + gate->first_pin;
     for (uint32_t i = 0; i < gate->pin_count && gate->kind != GATE_BUFFER; i++) {
         uint32_t node = node_of(map->logic, &pins[i]);
@@ -20,9 +21,9 @@ static uint32_t computed_vertex(const GateMap *map, const Gate *gate) {
         for (uint32_t j = 0; j < gate->pin_count && is_new && gate->kind != GATE_STORAGE; j++)
             is_new = pins[j].is_output || node_of(map->logic, &pins[j]) != node;
         if (is_new)
-            return map->skeleton->vertex_of[node];
+            return node;
     }
-    return NO_VERTEX;
+    return 0;
 }
 
 static void mark_ports(GateMap *map) {
@@ -38,6 +39,19 @@ static void mark_ports(GateMap *map) {
     }
 }
 
+// Where a vertex ends inside a cell, its last gates are those that no other of its gates reads.
+static void find_last_gates(GateMap *map, uint32_t vertex) {
+    for (uint32_t gate = map->first_of_vertex[vertex]; gate != NO_VERTEX; gate = map->next_of_vertex[gate])
+        if (!map->is_inner[gate])
+            return;
+    for (uint32_t gate = map->first_of_vertex[vertex]; gate != NO_VERTEX; gate = map->next_of_vertex[gate]) {
+        Neighbours readers = graph_neighbours(&map->wiring, gate, FANOUT);
+        map->is_inner[gate] = false;
+        for (uint32_t i = 0; i < readers.count; i++)
+            map->is_inner[gate] |= map->vertex_of[readers.items[i]] == vertex;
+    }
+}
+
 void gate_map_init(GateMap *map, const Logic *logic, const Skeleton *skeleton) {
     const Circuit *circuit = logic->circuit;
     uint32_t count = (uint32_t)circuit->gates.count;
@@ -46,6 +60,7 @@ void gate_map_init(GateMap *map, const Logic *logic, const Skeleton *skeleton) {
                      .vertex_of = NEW(uint32_t, count),
                      .first_of_vertex = NEW(uint32_t, skeleton->count),
                      .next_of_vertex = NEW(uint32_t, count),
+                     .is_inner = NEW(bool, count),
                      .drives_port = NEW(bool, count)};
     memset(map->first_of_vertex, 0xFF, skeleton->count * sizeof(uint32_t));
     EdgeArray edges = {0};
@@ -56,8 +71,9 @@ void gate_map_init(GateMap *map, const Logic *logic, const Skeleton *skeleton) {
             if (!pin->is_output && gate_driving(circuit, pin->node) != NO_VERTEX)
                 array_push(&edges, (Edge){gate_driving(circuit, pin->node), gate});
         }
-        uint32_t vertex = map->vertex_of[gate] = computed_vertex(map, record);
+        uint32_t node = computed_node(map, record), vertex = map->vertex_of[gate] = skeleton->vertex_of[node];
         if (vertex != NO_VERTEX) {
+            map->is_inner[gate] = node != literal_node(skeleton->vertices[vertex].literal);
             map->next_of_vertex[gate] = map->first_of_vertex[vertex];
             map->first_of_vertex[vertex] = gate;
         }
@@ -65,6 +81,8 @@ void gate_map_init(GateMap *map, const Logic *logic, const Skeleton *skeleton) {
     graph_init(&map->wiring, count, edges.items, edges.count);
     array_free(&edges);
     mark_ports(map);
+    for (uint32_t vertex = 0; vertex < skeleton->count; vertex++)
+        find_last_gates(map, vertex);
 }
 
 void gate_map_free(GateMap *map) {
@@ -72,6 +90,7 @@ void gate_map_free(GateMap *map) {
     free(map->vertex_of);
     free(map->first_of_vertex);
     free(map->next_of_vertex);
+    free(map->is_inner);
     free(map->drives_port);
 }
 
@@ -87,18 +106,14 @@ bool gate_serves_only(const GateMap *map, uint32_t gate, const VertexSet *gates)
     return !map->drives_port[gate];
 }
 
-// Adds the gates that only the set reads, from its member `first` on. For a cone that is any logic gate: one
-// that happens to equal a gate of the host has no vertex of the cone.
-static void add_followers(const GateMap *map, VertexSet *gates, size_t first, bool is_cone,
-                          bool with_buffers) {
-    for (size_t next = first; next < gates->members.count; next++) {
+// Adds the gates that only the set reads: those without a vertex of their own, and in a cone, any.
+static void add_followers(const GateMap *map, VertexSet *gates, bool is_cone) {
+    for (size_t next = 0; next < gates->members.count; next++) {
         Neighbours drivers = graph_neighbours(&map->wiring, gates->members.items[next], FANIN);
         for (uint32_t i = 0; i < drivers.count; i++) {
             uint32_t gate = drivers.items[i];
-            GateKind kind = kind_of(map, gate);
-            bool follows = kind == GATE_BUFFER
-                               ? with_buffers
-                               : map->vertex_of[gate] == NO_VERTEX || (is_cone && kind != GATE_STORAGE);
+            bool follows = map->vertex_of[gate] == NO_VERTEX || map->is_inner[gate] ||
+                           (is_cone && kind_of(map, gate) != GATE_STORAGE);
             if (follows && !vertex_set_has(gates, gate) && gate_serves_only(map, gate, gates))
                 vertex_set_add(gates, gate);
         }
@@ -127,12 +142,21 @@ static void add_payload(const GateMap *map, const NetlistFacts *facts, const Reg
 size_t gate_map_region(const GateMap *map, const NetlistFacts *facts, const Regions *regions,
                        const Region *region, VertexSet *gates) {
     Neighbours members = region_members(regions, region);
-    for (uint32_t i = 0; i < members.count; i++)
-        for (uint32_t gate = map->first_of_vertex[members.items[i]]; gate != NO_VERTEX;
-             gate = map->next_of_vertex[gate])
-            vertex_set_add(gates, gate);
     bool is_cone = region->root != NO_VERTEX;
-    add_followers(map, gates, 0, is_cone && region->features[REGION_dead_share] == 0, true);
+    // A cone may hold what the host's gates still need, such as the inside of its XOR, so its gates are found
+    // from its root and its flip-flops backwards.
+    bool is_exclusive = is_cone && !region->features[REGION_dead_share] && !region->features[REGION_loops] &&
+                        map->first_of_vertex[region->root] != NO_VERTEX;
+    for (uint32_t i = 0; i < members.count; i++) {
+        uint32_t vertex = members.items[i];
+        if (is_exclusive && vertex != region->root && vertex_is_gate(&map->skeleton->vertices[vertex]))
+            continue;
+        for (uint32_t gate = map->first_of_vertex[vertex]; gate != NO_VERTEX;
+             gate = map->next_of_vertex[gate])
+            if (!map->is_inner[gate])
+                vertex_set_add(gates, gate);
+    }
+    add_followers(map, gates, is_exclusive);
     size_t first_payload = gates->members.count;
     if (is_cone)
         add_payload(map, facts, regions, region, gates);

@@ -11,6 +11,7 @@ typedef struct {
     // multiplexer that is spelled with several gates, and for redundant logic.
     uint32_t *vertex_of;
     uint32_t *first_of_vertex, *next_of_vertex; // lists of gates, ended by NO_VERTEX
+    bool *is_inner;                             // a part of a wide vertex, but not its last gate
     bool *drives_port;
 } GateMap;
 

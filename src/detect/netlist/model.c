@@ -1,9 +1,9 @@
-// A netlist model is three ensembles.
+// A netlist model is four ensembles.
 #include "detect/netlist/model.h"
 
 #include "learn/ensemble_file.h"
 
-static const char *const COMPONENTS[STAGE_COUNT] = {"vertex", "verdict", "fit"};
+static const char *const COMPONENTS[STAGE_COUNT] = {"vertex", "trigger", "known", "fit"};
 
 const char *netlist_model_read(NetlistModel *model, const ModelFile *file) {
     *model = (NetlistModel){0};

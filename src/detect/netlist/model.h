@@ -5,8 +5,10 @@
 #include "learn/model_file.h"
 
 typedef enum {
-    STAGE_VERTEX,  // is this vertex a part of a Trojan?
-    STAGE_VERDICT, // is this region a Trojan? 0 in log-odds is the threshold
+    STAGE_VERTEX, // is this vertex a part of a Trojan?
+    // Two verdicts on a region. For both, 0 in log-odds is the threshold.
+    STAGE_TRIGGER, // by how it sits in its host, is it a trigger with a payload?
+    STAGE_KNOWN,   // by its own features alone, is it one of the known Trojans?
     STAGE_FIT,     // of regions that overlap a Trojan, how exactly does this one match it?
     STAGE_COUNT
 } Stage;

@@ -12,9 +12,9 @@ typedef struct {
     const Skeleton *skeleton;
     const float *suspicion;
     float *out;
-    VertexSet inside, taps, readers, siblings;
+    VertexSet inside, taps, readers, tallied;
     IndexArray tap_operands; // beside `taps`: as an AND reads it, or else at its rarer value
-    IndexArray counts;
+    IndexArray counts;       // beside `tallied`
     SpreadSearch search;
 } Measurer;
 
@@ -97,6 +97,13 @@ static void gather_taps(Measurer *measurer) {
     }
 }
 
+// How often the vertex has been named, this time included.
+static uint32_t tally(Measurer *measurer, uint32_t vertex) {
+    if (vertex_set_add(&measurer->tallied, vertex))
+        array_push(&measurer->counts, 0);
+    return ++measurer->counts.items[measurer->tallied.positions[vertex]];
+}
+
 // Counts a tap's readers outside the region, and for each of them, the taps that it reads.
 static uint32_t visit_siblings(Measurer *measurer, uint32_t tap) {
     Neighbours readers = skeleton_readers(measurer->skeleton, tap);
@@ -106,9 +113,7 @@ static uint32_t visit_siblings(Measurer *measurer, uint32_t tap) {
             outside--;
             continue;
         }
-        if (vertex_set_add(&measurer->siblings, readers.items[i]))
-            array_push(&measurer->counts, 0);
-        uint32_t shared = ++measurer->counts.items[measurer->siblings.positions[readers.items[i]]];
+        uint32_t shared = tally(measurer, readers.items[i]);
         measurer->out[REGION_siblings] += shared == 2;
         raise_to(&measurer->out[REGION_sibling_overlap], (float)shared - 1);
     }
@@ -124,7 +129,7 @@ static void measure_taps(Measurer *measurer) {
     const IndexArray *operands = &measurer->tap_operands;
     float *out = measurer->out;
     IndexArray shapes = {0};
-    vertex_set_clear(&measurer->siblings);
+    vertex_set_clear(&measurer->tallied);
     measurer->counts.count = 0;
     out[REGION_tap_rarity_least] = 16;
     out[REGION_tap_suspicion] = -16;
@@ -155,6 +160,20 @@ static void measure_taps(Measurer *measurer) {
         fmaxf(out[REGION_tap_level_spread] - out[REGION_tap_level_mean] * out[REGION_tap_level_mean], 0));
     out[REGION_taps] = (float)operands->count;
     out[REGION_taps_per_gate] = out[REGION_taps] / out[REGION_size];
+}
+
+// A comparator of the host's reads whole words, and a Trojan often a bit here and a bit there.
+static void measure_words(Measurer *measurer) {
+    const IndexArray *taps = &measurer->taps.members;
+    vertex_set_clear(&measurer->tallied);
+    measurer->counts.count = 0;
+    for (size_t i = 0; i < taps->count; i++) {
+        const VertexFacts *tap = &measurer->facts->vertices[taps->items[i]];
+        uint32_t taken = tally(measurer, tap->word);
+        measurer->out[REGION_tap_words] += (float)(taken == 1) / (float)taps->count;
+        measurer->out[REGION_tap_word_share] +=
+            (float)(2 * taken - 1) / (float)tap->word_width / (float)taps->count;
+    }
 }
 
 static void measure_scatter(Measurer *measurer) {
@@ -226,6 +245,7 @@ static uint32_t measure_victims(Measurer *measurer, uint32_t reader) {
             continue;
         }
         victims++;
+        measurer->out[REGION_victim_twins] += log2f((float)facts->vertices[literal_node(operand)].twins);
         measurer->out[REGION_victim_exclusive] +=
             skeleton_readers(measurer->skeleton, literal_node(operand)).count == 1;
         measurer->out[REGION_victim_rarity] +=
@@ -239,7 +259,8 @@ static void measure_readers(Measurer *measurer) {
     static const RegionFeature MEANS[] = {REGION_reader_xors,   REGION_reader_forces, REGION_reader_selects,
                                           REGION_reader_states, REGION_reader_width,  REGION_reader_outputs,
                                           REGION_reader_fanout, REGION_reader_twins,  REGION_reader_distance};
-    static const RegionFeature VICTIM_MEANS[] = {REGION_victim_exclusive, REGION_victim_rarity};
+    static const RegionFeature VICTIM_MEANS[] = {REGION_victim_exclusive, REGION_victim_twins,
+                                                 REGION_victim_rarity};
     const IndexArray *readers = &measurer->readers.members;
     float *out = measurer->out;
     size_t victims = 0;
@@ -265,7 +286,7 @@ static void measure_readers(Measurer *measurer) {
 
 void regions_describe(Regions *regions, const NetlistFacts *facts) {
     Measurer measurer = {.facts = facts, .skeleton = &facts->skeleton, .suspicion = regions->suspicion};
-    VertexSet *sets[] = {&measurer.inside, &measurer.taps, &measurer.readers, &measurer.siblings};
+    VertexSet *sets[] = {&measurer.inside, &measurer.taps, &measurer.readers, &measurer.tallied};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         vertex_set_init(sets[i], facts->skeleton.count);
     spread_search_init(&measurer.search, facts->skeleton.count);
@@ -279,6 +300,7 @@ void regions_describe(Regions *regions, const NetlistFacts *facts) {
         measure_inside(&measurer);
         gather_taps(&measurer);
         measure_taps(&measurer);
+        measure_words(&measurer);
         measure_scatter(&measurer);
         measure_exits(&measurer);
         measure_readers(&measurer);
@@ -288,4 +310,17 @@ void regions_describe(Regions *regions, const NetlistFacts *facts) {
     spread_search_free(&measurer.search);
     array_free(&measurer.tap_operands);
     array_free(&measurer.counts);
+}
+
+void region_own_features(const Region *region, float *row) {
+    static const RegionFeature OWN[] = {
+        REGION_is_cone,    REGION_size,         REGION_vertices, REGION_states,        REGION_state_share,
+        REGION_xor_share,  REGION_mux_share,    REGION_loops,    REGION_logic_clocks,  REGION_own_feedback,
+        REGION_widest_and, REGION_joint_rarity, REGION_taps,     REGION_taps_per_gate, REGION_exits};
+    static const RegionFeature PAYLOAD[] = {REGION_readers, REGION_reader_xors, REGION_reader_forces};
+    memset(row, 0, sizeof region->features);
+    for (size_t i = 0; i < COUNT_OF(OWN); i++)
+        row[OWN[i]] = region->features[OWN[i]];
+    for (size_t i = 0; i < COUNT_OF(PAYLOAD) && region->root != NO_VERTEX; i++)
+        row[PAYLOAD[i]] = region->features[PAYLOAD[i]];
 }

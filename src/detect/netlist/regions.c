@@ -13,6 +13,7 @@ enum {
     VERTICES_PER_SEED = 200,
     OWNERS_TRIED = 4,
     LARGEST_CONE = 600,
+    SMALLEST_BLOCK = 10,
     SMALLEST_REGION = 3, // in logic nodes
 };
 static const float SEED_SUSPICION = -4;
@@ -40,7 +41,7 @@ static void score_batch(void *context, size_t batch, unsigned worker) {
 typedef struct {
     Regions *regions;
     const NetlistFacts *facts;
-    VertexSet set;
+    VertexSet set, block;
     Map known; // hashes of the regions so far
     IndexArray seeds;
 } Grower;
@@ -72,18 +73,26 @@ static size_t quota(const Grower *grower) {
     return BASE_SEEDS + grower->facts->skeleton.count / VERTICES_PER_SEED;
 }
 
-// False if it is too small, or known.
+// False if it is too small, or known. A patch that is just a cone with its payload counts as known.
 static bool add_region(Grower *grower, const uint32_t *members, size_t count, uint32_t root) {
     Regions *regions = grower->regions;
-    uint64_t hash = root == NO_VERTEX;
+    uint64_t hash = 0;
     uint32_t nodes = 0;
     for (size_t i = 0; i < count; i++) {
         hash += hash_scramble(members[i] + 1ULL);
         nodes += grower->facts->skeleton.vertices[members[i]].nodes;
     }
     uint32_t index = (uint32_t)regions->list.count;
-    if (nodes < SMALLEST_REGION - (root != NO_VERTEX) || map_intern(&grower->known, hash, index) != index)
+    if (nodes < SMALLEST_REGION - (root != NO_VERTEX) ||
+        map_intern(&grower->known, hash + (root != NO_VERTEX), index) != index)
         return false;
+    if (root != NO_VERTEX) {
+        Neighbours readers = skeleton_readers(&grower->facts->skeleton, root);
+        for (uint32_t i = 0; i < MIN_OF(readers.count, MOST_PAYLOADS); i++)
+            hash +=
+                vertex_set_has(&grower->set, readers.items[i]) ? 0 : hash_scramble(readers.items[i] + 1ULL);
+        map_put(&grower->known, hash, index);
+    }
     array_push(&regions->list,
                (Region){.first = (uint32_t)regions->members.count, .count = (uint32_t)count, .root = root});
     array_append(&regions->members, members, count);
@@ -117,6 +126,27 @@ static void grow_cone(Grower *grower, uint32_t root) {
     add_region(grower, set->members.items, set->members.count, root);
 }
 
+// The same without the flip-flops and all before them, which may be the host's although only the Trojan reads
+// them.
+static void grow_shallow_cone(Grower *grower, uint32_t root) {
+    const Skeleton *skeleton = &grower->facts->skeleton;
+    VertexSet *set = &grower->set;
+    vertex_set_clear(set);
+    if (!vertex_is_gate(&skeleton->vertices[root]))
+        return;
+    vertex_set_add(set, root);
+    for (size_t next = 0; next < set->members.count; next++) {
+        Neighbours fanins = skeleton_fanins(skeleton, set->members.items[next]);
+        for (uint32_t i = 0; i < fanins.count; i++)
+            if (vertex_is_gate(&skeleton->vertices[fanins.items[i]]) &&
+                ownership_holds(&grower->facts->ownership, root, fanins.items[i]))
+                vertex_set_add(set, fanins.items[i]);
+        if (set->members.count > LARGEST_CONE)
+            return;
+    }
+    add_region(grower, set->members.items, set->members.count, root);
+}
+
 static void grow_cones(Grower *grower) {
     bool *is_tried = NEW(bool, grower->facts->skeleton.count);
     size_t tried = 0;
@@ -125,6 +155,7 @@ static void grow_cones(Grower *grower) {
         for (int step = 0; step < OWNERS_TRIED && root != NO_OWNER; step++) {
             if (!is_tried[root]) {
                 grow_cone(grower, root);
+                grow_shallow_cone(grower, root);
                 tried++;
             }
             is_tried[root] = true;
@@ -132,6 +163,41 @@ static void grow_cones(Grower *grower) {
         }
     }
     free(is_tried);
+}
+
+static bool reads_only(const Skeleton *skeleton, uint32_t vertex, const VertexSet *block) {
+    Neighbours fanins = skeleton_fanins(skeleton, vertex);
+    for (uint32_t i = 0; i < fanins.count; i++)
+        if (!vertex_set_has(block, fanins.items[i]))
+            return false;
+    return true;
+}
+
+// A module that was wired to registers or ports is all the logic between those and its outputs. So a patch is
+// completed: back to the flip-flops and inputs, then on to the gates that read nothing else. It may double at
+// most.
+static void complete_patch(Grower *grower, Neighbours patch) {
+    const Skeleton *skeleton = &grower->facts->skeleton;
+    VertexSet *block = &grower->block; // with its taps
+    IndexArray members = {0};
+    vertex_set_clear(block);
+    array_append(&members, patch.items, patch.count);
+    for (uint32_t i = 0; i < patch.count; i++)
+        vertex_set_add(block, patch.items[i]);
+    for (Direction direction = FANIN; direction <= FANOUT; direction++) {
+        for (size_t next = 0; next < members.count && members.count <= 2 * (size_t)patch.count; next++) {
+            Neighbours near = graph_neighbours(&skeleton->graph, members.items[next], direction);
+            for (uint32_t i = 0; i < near.count; i++) {
+                bool is_gate = vertex_is_gate(&skeleton->vertices[near.items[i]]);
+                if ((direction == FANIN || (is_gate && reads_only(skeleton, near.items[i], block))) &&
+                    vertex_set_add(block, near.items[i]) && is_gate)
+                    array_push(&members, near.items[i]);
+            }
+        }
+        if (members.count <= 2 * (size_t)patch.count)
+            add_region(grower, members.items, members.count, NO_VERTEX);
+    }
+    array_free(&members);
 }
 
 static void grow_patches(Grower *grower, const float *suspicion, float threshold) {
@@ -152,7 +218,11 @@ static void grow_patches(Grower *grower, const float *suspicion, float threshold
                         vertex_set_add(set, near.items[j]);
             }
         }
-        added += add_region(grower, set->members.items + first, set->members.count - first, NO_VERTEX);
+        Neighbours patch = {set->members.items + first, (uint32_t)(set->members.count - first)};
+        bool is_new = add_region(grower, patch.items, patch.count, NO_VERTEX);
+        if (is_new && patch.count >= SMALLEST_BLOCK)
+            complete_patch(grower, patch);
+        added += is_new;
     }
 }
 
@@ -180,13 +250,14 @@ static float *smoothed(const Skeleton *skeleton, const float *suspicion) {
 }
 
 void regions_find(Regions *regions, const NetlistFacts *facts, const Ensemble *first_stage, unsigned jobs) {
-    static const float THRESHOLDS[] = {1, -0.5F, -2};
+    static const float THRESHOLDS[] = {1, -1, -3};
     uint32_t count = facts->skeleton.count;
     *regions = (Regions){.suspicion = NEW(float, count)};
     parallel_for((count + (size_t)BATCH - 1) / BATCH, jobs, score_batch,
                  &(Scoring){facts, first_stage, regions->suspicion});
     Grower grower = {.regions = regions, .facts = facts};
     vertex_set_init(&grower.set, count);
+    vertex_set_init(&grower.block, count);
     choose_seeds(&grower);
     grow_cones(&grower);
     float *smooth = smoothed(&facts->skeleton, regions->suspicion);
@@ -196,6 +267,7 @@ void regions_find(Regions *regions, const NetlistFacts *facts, const Ensemble *f
     }
     free(smooth);
     vertex_set_free(&grower.set);
+    vertex_set_free(&grower.block);
     map_free(&grower.known);
     array_free(&grower.seeds);
     regions_describe(regions, facts);

@@ -44,6 +44,8 @@
     X(tap_level_mean, "logic depth of the signals taken, on average")                                        \
     X(tap_level_spread, "how much that depth differs between them")                                          \
     X(tap_shapes, "different shapes among them, for each one")                                               \
+    X(tap_words, "different registers and buses among them, for each one")                                   \
+    X(tap_word_share, "how much of its register or bus is taken along with each")                            \
     X(tap_suspicion, "first-stage score of the most suspect of them")                                        \
     X(scatter_near, "groups that they form within 2 gates of each other, for each one")                      \
     X(scatter_middle, "groups that they form within 4 gates, for each one")                                  \
@@ -76,6 +78,7 @@
     X(reader_distance, "gates between them and the signals that it watches")                                 \
     X(reader_suspicion, "first-stage score of the most suspect of them")                                     \
     X(victim_exclusive, "share of their other inputs that go nowhere else")                                  \
+    X(victim_twins, "log2 of the places shaped like those inputs, on average")                               \
     X(victim_rarity, "rarity of those inputs, on average, in bits")
 
 #define AS_ENUM(name, meaning) REGION_##name,
@@ -100,8 +103,15 @@ void regions_free(Regions *regions);
 // Fills in the features of all.
 void regions_describe(Regions *regions, const NetlistFacts *facts);
 
+// Its features, with 0 for all that depend on the design around it.
+void region_own_features(const Region *region, float *row);
+
 static inline Neighbours region_members(const Regions *regions, const Region *region) {
     return (Neighbours){regions->members.items + region->first, region->count};
+}
+
+static inline Neighbours region_root_readers(const NetlistFacts *facts, const Region *region) {
+    return region->root == NO_VERTEX ? (Neighbours){0} : skeleton_readers(&facts->skeleton, region->root);
 }
 
 enum { MOST_PAYLOADS = 4 };
