@@ -11,6 +11,9 @@
 # on stderr and left out. Netlists that are already there are kept.
 set -euo pipefail
 
+yosys -q -p 'flatten -noscopeinfo' >/dev/null 2>&1 ||
+    { echo 'needs a newer Yosys than Debian 12 has; see docs/install.md' >&2 && exit 2; }
+
 readonly MOST_SOURCE_BYTES=200000
 readonly MOST_CELL_BITS=${MOST_CELL_BITS:-30000}
 readonly GATES=AND,NAND,OR,NOR,XOR,XNOR
