@@ -157,9 +157,8 @@ bool is_target(Evaluator *evaluator, const SyntaxNode *node) {
         if (!is_target(evaluator, node->children[i]))
             return false;
     Reference reference;
-    return has_parts(node) ||
-           (is_reference(node) && reference_resolve(evaluator, node, false, &reference) && reference.symbol &&
-            reference.symbol->kind == SYMBOL_SIGNAL && !reference.path);
+    return has_parts(node) || (is_reference(node) && reference_resolve(evaluator, node, false, &reference) &&
+                               reference.symbol && reference.symbol->kind == SYMBOL_SIGNAL);
 }
 
 const Type *target_resolve(Evaluator *evaluator, const SyntaxNode *node, References *parts) {

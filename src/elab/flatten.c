@@ -93,11 +93,11 @@ static void compact(Lowered *lowered, const Lowered *all) {
     for (size_t i = 0; i < lowered->probes.count; i++)
         keep_as_port(circuit, lowered->probes.items[i].wire, true);
     circuit_finish(circuit);
-    const Port *kept = circuit->ports.items + lowered->port_count;
+    uint32_t kept = lowered->port_count;
     for (size_t i = 0; i < lowered->connections.count; i++)
-        lowered->connections.items[i].node = kept[i].node;
+        lowered->connections.items[i].node = circuit->ports.items[kept++].node;
     for (size_t i = 0; i < lowered->probes.count; i++)
-        lowered->probes.items[i].wire = kept[lowered->connections.count + i].node;
+        lowered->probes.items[i].wire = circuit->ports.items[kept++].node;
     map_free(&circuit->equal_nodes);
 }
 
@@ -236,6 +236,7 @@ static void connect_probes(Flattener *flattener) {
 
 static void flatten(const Hierarchy *hierarchy, Lowered *all, Circuit *flat) {
     Flattener flattener = {.elab = hierarchy->elaborator, .lowered = all, .flat = flat};
+    array_reserve(&flattener.connections, 1);
     array_push(&flattener.placements, {.body = hierarchy->top});
     queue_children(&flattener, 0, NULL);
     for (uint32_t index = 1; index < flattener.placements.count; index++)

@@ -256,7 +256,7 @@ static void drive_flat_pins(FlatLowering *state, const FlatCell *cell, const Cel
 static void lower_flat_cell(FlatLowering *state, const FlatCell *cell) {
     Lowering *lowering = state->lowering;
     Elaborator *elab = lowering->elab;
-    const FlatPin *pins = state->flat->pins.items + cell->first_pin;
+    const FlatPin *pins = cell->pin_count ? &state->flat->pins.items[cell->first_pin] : NULL;
     array_resize(&state->pins.names, cell->pin_count);
     for (uint32_t i = 0; i < cell->pin_count; i++)
         state->pins.names.items[i] = pins[i].port;
@@ -281,6 +281,7 @@ void lower_flat_cells(Lowering *lowering, const FlatBody *flat) {
     FlatLowering state = {
         lowering, flat, NEW(FlatNet, elab->workspace->names.entries.count + 1), {{0}, {0}, {0}}};
     lowering->circuit->statement = 0;
+    map_reserve(&lowering->circuit->equal_nodes, 2 * flat->cells.count);
     for (size_t i = 0; i < flat->wires.count; i++) {
         FlatWire wire = flat->wires.items[i];
         flat_net(&state, wire.name,

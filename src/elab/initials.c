@@ -52,6 +52,8 @@ void initialise_declared(Lowering *lowering, const LiveItem *item) {
         if (!elab_allows(lowering->elab, LIMIT_WIDTH, symbol->type->width, node->span.begin))
             return;
         NodeId value = evaluate_as(&evaluator, node->children[i]->children[1], symbol->type);
+        if (!node_is_literal(evaluator.circuit, value))
+            elab_fail(lowering->elab, node->children[i], "initial value that is not constant");
         if (symbol->is_memory)
             memory_initialise(&evaluator, symbol, value, node);
         else

@@ -67,6 +67,8 @@ const Type *type_array(Elaborator *elab, const Type *element, Bounds bounds, Typ
     uint64_t width = 0;
     if (__builtin_mul_overflow(element->width, bounds_count(bounds), &width))
         width = UINT64_MAX;
+    if (!element->width)
+        elab_fail(elab, at, "array of what has no bits");
     Limit limit = flavour.is_unpacked ? LIMIT_MEMORY_BITS : LIMIT_WIDTH;
     if (elab_failed(elab) || !elab_allows(elab, limit, width, at->span.begin))
         return type_bit(elab);
@@ -128,6 +130,8 @@ static const Type *struct_type(Elaborator *elab, Namespace *space, const SyntaxN
     for (uint32_t i = 1; i < node->count; i++) {
         const SyntaxNode *declaration = node->children[i];
         const Type *shared = type_from_syntax(elab, space, declaration->children[0]);
+        if (!shared->width)
+            elab_fail(elab, declaration, "field without bits");
         for (uint32_t j = 1; j < declaration->count && !elab_failed(elab); j++) {
             const SyntaxNode *declarator = declaration->children[j];
             array_push(&fields, {declarator->name,

@@ -4,7 +4,9 @@ import random
 
 INPUTS = {"a": 1, "b": 3, "c": 8, "d": 8, "e": 13, "f": 32, "g": 70, "s": 2}
 SIGNED = {"d", "e"}
-HEADER = ", ".join(f"input {'signed' * (name in SIGNED)} [{width - 1}:0] {name}" for name, width in INPUTS.items())
+HEADER = ", ".join(
+    f"input {'signed' * (name in SIGNED)} [{width - 1}:0] {name}" for name, width in INPUTS.items()
+)
 
 UNARY = "+ - ~ ! & | ^ ~& ~| ~^".split()
 BINARY = "+ - * & | ^ ~^ + - && || < <= > >= == != === !==".split()
@@ -29,7 +31,13 @@ class Writer:
     def select(self, name: str, width: int) -> str:
         low = self.random.randrange(width)
         high = self.random.randrange(low, width)
-        choices = [name, name, f"{name}[{low}]", f"{name}[{high}:{low}]", f"{name}[{high} -: {high - low + 1}]"]
+        choices = [
+            name,
+            name,
+            f"{name}[{low}]",
+            f"{name}[{high}:{low}]",
+            f"{name}[{high} -: {high - low + 1}]",
+        ]
         if width >= 8:
             choices += [f"{name}[b]", f"{name}[s +: 3]", f"{name}[s * 2 +: 2]", f"{name}[7 - s -: 4]"]
         return self.random.choice(choices)
@@ -70,16 +78,21 @@ class Writer:
         self.blocks += 1
         name, counter = f"loop{self.blocks}", f"i{self.blocks}"
         body = f"if (c[{counter}]) {self.statement(depth - 1, targets, operator)}"
-        leave = self.random.choice(["", f"if (f[{counter}] & a) disable {name};", f"if (f[{counter}]) disable {name}_turn;"])
+        leave = self.random.choice(
+            ["", f"if (f[{counter}] & a) disable {name};", f"if (f[{counter}]) disable {name}_turn;"]
+        )
         bound = self.random.choice(["3", "s"])
         turn = f"begin : {name}_turn {leave} {body} end"
-        return f"begin : {name} integer {counter}; for ({counter} = 0; {counter} < {bound}; {counter} = {counter} + 1) {turn} end"
+        head = f"for ({counter} = 0; {counter} < {bound}; {counter} = {counter} + 1)"
+        return f"begin : {name} integer {counter}; {head} {turn} end"
 
     def statement(self, depth: int, targets: dict[str, int], operator: str) -> str:
         form = self.random.randrange(7) if depth else 0
         if form < 2:
             parts = [self.select(*target) for target in self.random.sample(list(targets.items()), 2)]
-            return f"{parts[0] if form == 0 else '{' + ', '.join(parts) + '}'} {operator} {self.expression(2)};"
+            return (
+                f"{parts[0] if form == 0 else '{' + ', '.join(parts) + '}'} {operator} {self.expression(2)};"
+            )
         if form == 2:
             return self.case(depth, targets, operator)
         if form == 3:
@@ -109,12 +122,16 @@ def processes(seed: int, count: int) -> tuple[str, dict[str, int]]:
         outputs |= targets
         writer.readable = INPUTS | targets
         operator = "<=" if index % 3 == 1 else "="
-        clear = " ".join(f"{name} {operator} {'f' if index % 3 == 0 else writer.literal()};" for name in targets)
+        clear = " ".join(
+            f"{name} {operator} {'f' if index % 3 == 0 else writer.literal()};" for name in targets
+        )
         statements = "\n".join(writer.statement(3, targets, operator) for _ in range(3))
         if index % 3 == 0:
             body += f"always @* begin {clear}\n{statements} end\n"
         else:
-            events = writer.random.choice(["posedge clk", "posedge clk or posedge rst", "posedge rst, posedge clk"])
+            events = writer.random.choice(
+                ["posedge clk", "posedge clk or posedge rst", "posedge rst, posedge clk"]
+            )
             body += f"always @({events}) if (rst) begin {clear} end else begin\n{statements} end\n"
     ports = "".join(f",\noutput reg [{width - 1}:0] {name}" for name, width in outputs.items())
     return f"module top(input clk, input rst, {HEADER}{ports});\n{body}endmodule\n", outputs

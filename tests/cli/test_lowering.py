@@ -21,7 +21,9 @@ def reverse(value: int, width: int = 8) -> int:
 def design(text: str) -> str:
     """What follows `----` is the inside of the top; what precedes it stands outside."""
     outside, _, inside = text.rpartition("----")
-    return f"{outside}\nmodule top(input clk, input [7:0] a, b, output logic [15:0] y);\n{inside}\nendmodule\n"
+    return (
+        f"{outside}\nmodule top(input clk, input [7:0] a, b, output logic [15:0] y);\n{inside}\nendmodule\n"
+    )
 
 
 def simulate(htscan: Htscan, text: str, vectors: Sequence[tuple[int, int]]) -> list[int]:
@@ -66,7 +68,8 @@ COMBINATIONAL: dict[str, tuple[str, Function]] = {
     ),
     "arrays of either direction": (
         """logic [3:0] up [1:2], down [2:1]; assign up = '{a[7:4], a[3:0]}; assign down = up;
-           logic [0:7] big; assign big = b; assign y = {down[2], up[a[0] + 1], big[a[1:0] +: 4], big[6:7], big[a[2:0]], 1'b0};""",
+           logic [0:7] big; assign big = b;
+             assign y = {down[2], up[a[0] + 1], big[a[1:0] +: 4], big[6:7], big[a[2:0]], 1'b0};""",
         lambda a, b: (a >> 4) << 12
         | (a & 15 if a & 1 else a >> 4) << 8
         | (b >> 4 - (a & 3) & 15) << 4
@@ -97,10 +100,12 @@ COMBINATIONAL: dict[str, tuple[str, Function]] = {
         | (b < 64 or b == 200) << 3,
     ),
     "early exits": (
-        """function automatic int lowest(logic [7:0] v); foreach (v[i]) if (v[7 - i]) return 7 - i; return 9; endfunction
+        """function automatic int lowest(logic [7:0] v); foreach (v[i]) if (v[7 - i]) return 7 - i;
+             return 9; endfunction
            always_comb begin y = lowest(a) << 8;
              for (int i = 0; i < 8; i++) begin if (!b[i]) continue; if (a[i]) break; y += 1; end end""",
-        lambda a, b: ((a & -a).bit_length() - 1 if a else 9) << 8 | bin(b & ((a & b & -(a & b)) - 1)).count("1"),
+        lambda a, b: ((a & -a).bit_length() - 1 if a else 9) << 8
+        | bin(b & ((a & b & -(a & b)) - 1)).count("1"),
     ),
     "loops": (
         """always_comb begin automatic logic [7:0] rest = a; automatic int n = 0; y = 0;
@@ -118,35 +123,42 @@ COMBINATIONAL: dict[str, tuple[str, Function]] = {
     ),
     "system functions": (
         """logic [2:5][6:0] m [3];
-           assign y = $bits(m) + $size(m, 2) + $left(m[0]) + $high(m) + $dimensions(m) + $clog2(a) + $countones(b) +
+           assign y = $bits(m) + $size(m, 2) + $left(m[0]) +
+             $high(m) + $dimensions(m) + $clog2(a) + $countones(b) +
                       $onehot(a) + $rtoi($ceil(2.5 ** 2)) + int'(1.5);""",
         lambda a, b: 95 + max(a - 1, 0).bit_length() + bin(b).count("1") + (bin(a).count("1") == 1) + 9,
     ),
     "type parameters and wildcard ports": (
-        """module pass #(type T = logic, T ADD = '0) (input T a, output T z, input [3:0] k = 2); assign z = a + ADD + k; endmodule
+        """module pass #(type T = logic, T ADD = '0) (input T a, output T z, input [3:0] k = 2);
+             assign z = a + ADD + k; endmodule
            ---- logic signed [7:0] z; pass #(.T(logic signed [7:0]), .ADD('1)) u(.*); assign y = z;""",
         lambda a, b: signed(a + 1),
     ),
     "interfaces": (
-        """interface bus #(W = 1) (input logic [7:0] key); logic [W-1:0] request, reply; typedef logic [W-1:0] word;
+        """interface bus #(W = 1) (input logic [7:0] key); logic [W-1:0] request, reply;
+             typedef logic [W-1:0] word;
              modport server(input request, key, output reply);
              function automatic word mix(word v); return v ^ key; endfunction endinterface
-           module leaf(bus.server port); typedef port.word word; word v; assign v = port.mix(port.request); assign port.reply = v + port.W; endmodule
+           module leaf(bus.server port); typedef port.word word; word v;
+             assign v = port.mix(port.request); assign port.reply = v + port.W; endmodule
            module pair(bus.server ports [2]); for (genvar i = 0; i < 2; i++) leaf u(ports[i]); endmodule
-           ---- bus #(8) buses [2] (b); pair u(buses); assign buses[0].request = a; assign buses[1].request = ~a;
+           ---- bus #(8) buses [2] (b); pair u(buses); assign buses[0].request = a;
+             assign buses[1].request = ~a;
            assign y = {buses[0].reply, buses[1].reply};""",
         lambda a, b: ((a ^ b) + 8 & 255) << 8 | (~a ^ b) + 8 & 255,
     ),
     "recursive generate": (
         """module count #(N = 1) (input [N-1:0] v, output [3:0] n);
              if (N == 1) assign n = v;
-             else begin wire [3:0] p, q; count #(N / 2) low(v[N/2-1:0], p); count #(N - N / 2) high(v[N-1:N/2], q); assign n = p + q; end
+             else begin wire [3:0] p, q; count #(N / 2) low(v[N/2-1:0], p);
+             count #(N - N / 2) high(v[N-1:N/2], q); assign n = p + q; end
            endmodule ---- count #(13) u({a[4:0], b}, y);""",
         lambda a, b: bin(a & 31).count("1") + bin(b).count("1"),
     ),
     "defparam through scopes": (
         """module leaf(output [3:0] v); parameter P = 1; assign v = P; endmodule
-           module middle(output [7:0] v); for (genvar i = 0; i < 2; i++) begin : g leaf u(v[4 * i +: 4]); end endmodule
+           module middle(output [7:0] v); for (genvar i = 0; i < 2;
+             i++) begin : g leaf u(v[4 * i +: 4]); end endmodule
            ---- middle m(y[7:0]), n(y[15:8]); defparam m.g[1].u.P = 7, top.n.g[0].u.P = 3;""",
         lambda a, b: 0x1371,
     ),
@@ -157,7 +169,8 @@ COMBINATIONAL: dict[str, tuple[str, Function]] = {
         lambda a, b: (~a + b & 255) << 8 | 255,
     ),
     "arrays of instances and port expressions": (
-        """module swap(.v({p, q}), .z({r, s}), k); input p, q, k; output r, s; assign {r, s} = {q ^ k, p}; endmodule
+        """module swap(.v({p, q}), .z({r, s}), k); input p, q, k; output r, s;
+             assign {r, s} = {q ^ k, p}; endmodule
            ---- swap u [3:0] (a, y[7:0], b[0]); nand g [7:0] (y[15:8], a, b);""",
         lambda a, b: (~(a & b) & 255) << 8 | ((a & 0x55) << 1 | (a & 0xAA) >> 1) ^ 0xAA * (b & 1),
     ),
@@ -212,7 +225,8 @@ SEQUENTIAL: dict[str, tuple[str, list[tuple[int, int]], list[int]]] = {
     ),
     "latch": ("always @* if (b[0]) y = a; else y = y;", [(1, 1), (2, 0), (3, 1), (4, 0)], [1, 1, 3, 3]),
     "gated clock": (
-        "logic open; always_latch if (!clk) open = b[0]; wire gated = clk & open; always @(posedge gated) y <= a;",
+        "logic open; always_latch if (!clk) open = b[0]; wire gated = clk & open;"
+        " always @(posedge gated) y <= a;",
         [(1, 1), (2, 0), (3, 1), (4, 0)],
         [0, 1, 1, 3],
     ),
@@ -232,7 +246,8 @@ SEQUENTIAL: dict[str, tuple[str, list[tuple[int, int]], list[int]]] = {
         [0, 3, 6, 6, 3],
     ),
     "memory with byte lanes": (
-        "logic [15:0] m [2][4:11]; always @(posedge clk) m[b[0]][b[3:1] + 4][b[4] * 8 +: 8] <= a; assign y = m[1][6];",
+        "logic [15:0] m [2][4:11]; always @(posedge clk) m[b[0]][b[3:1] + 4][b[4] * 8 +: 8] <= a;"
+        " assign y = m[1][6];",
         [(1, 5), (2, 4), (3, 21), (4, 7), (0, 0)],
         [0, 1, 1, 0x301, 0x301],
     ),
@@ -260,7 +275,13 @@ def test_memory_file(htscan: Htscan) -> None:
     ("text", "registers", "latches", "memories"),
     [
         ("reg [7:0] m [4]; always @(posedge clk) m[b[1:0]] <= a; assign y = m[a[1:0]];", 0, 0, 1),
-        ("reg [7:0] m [20]; always @(posedge clk) for (int i = 0; i < 20; i++) m[i] <= a + i; assign y = m[1];", 160, 0, 0),
+        (
+            "reg [7:0] m [20]; always @(posedge clk) for (int i = 0; i < 20; i++) m[i] <= a + i;"
+            " assign y = m[1];",
+            160,
+            0,
+            0,
+        ),
         (f"always_comb case (a[4:0]) {TABLE} default: y = 0; endcase", 0, 0, 1),
         ("reg [7:0] t; always @(posedge clk) begin t = a + b; y <= t * t; end", 16, 0, 0),
         ("reg [7:0] unused; always @(posedge clk) unused <= a; assign y = 0;", 8, 0, 0),
@@ -269,7 +290,9 @@ def test_memory_file(htscan: Htscan) -> None:
         ("always @* case (a[1:0]) 0, 3: y = {a, b}; 1: y = {b, a}; endcase", 0, 16, 0),
     ],
 )
-def test_storage_that_is_inferred(htscan: Htscan, text: str, registers: int, latches: int, memories: int) -> None:
+def test_storage_that_is_inferred(
+    htscan: Htscan, text: str, registers: int, latches: int, memories: int
+) -> None:
     report = stats(htscan, text)
     assert (report["registers"], report["latches"], report["memories"]) == (registers, latches, memories)
 
@@ -304,10 +327,16 @@ def test_code_for_simulation_alone_is_passed_over(htscan: Htscan) -> None:
 
 BOMBS = {
     "generate loop": ("for (genvar i = 0; i >= 0; i = i) begin : g end", "generate-steps"),
-    "nested generate": ("for (genvar i = 0; i < 9999; i++) for (genvar j = 0; j < 9999; j++) wire w;", "generate-steps"),
+    "nested generate": (
+        "for (genvar i = 0; i < 9999; i++) for (genvar j = 0; j < 9999; j++) wire w;",
+        "generate-steps",
+    ),
     "loop": ("always_comb while (1) y = y + a;", "loop-steps"),
     "wide loop": ("logic [999999:0] v; always_comb forever v = ~v;", "loop-steps"),
-    "recursion": ("function automatic int f(int n); return f(n + 1); endfunction assign y = f(0);", "call-depth"),
+    "recursion": (
+        "function automatic int f(int n); return f(n + 1); endfunction assign y = f(0);",
+        "call-depth",
+    ),
     "branching recursion": (
         "function automatic int f(int n); return n ? f(n - 1) + f(n - 1) : 1; endfunction assign y = f(99);",
         "loop-steps",
@@ -322,7 +351,8 @@ BOMBS = {
         "instances",
     ),
     "bodies": (
-        "module m #(N = 40, [63:0] K = 0); if (N) begin m #(N - 1, 2 * K) u(); m #(N - 1, 2 * K + 1) v(); end endmodule ---- m u();",
+        "module m #(N = 40, [63:0] K = 0); if (N) begin m #(N - 1, 2 * K) u();"
+        " m #(N - 1, 2 * K + 1) v(); end endmodule ---- m u();",
         "generate-steps",
     ),
     "many long loops": (
@@ -342,7 +372,9 @@ def test_bomb_meets_a_named_limit(htscan: Htscan, name: str) -> None:
 
 
 def test_module_that_contains_itself(htscan: Htscan) -> None:
-    run = htscan("stats", htscan.write("top.sv", design("module m; m u(); endmodule ---- m u();")), status=ERROR)
+    run = htscan(
+        "stats", htscan.write("top.sv", design("module m; m u(); endmodule ---- m u();")), status=ERROR
+    )
     assert "[recursive-module]" in run.stderr
 
 

@@ -5,14 +5,16 @@ or refuses the code, Verilator is asked.
 """
 
 import csv
+import json
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Callable
+from pathlib import Path
 
 import pytest
-from conftest import CORPUS, Htscan
+from conftest import CORPUS, ERROR, Htscan
 from icarus import needs_icarus, random_vectors, run_icarus, vector_file, vector_testbench
 from verilator import run_verilator, stepped_testbench
 
@@ -20,7 +22,14 @@ CYCLES = 100
 SAMPLE = ("trusthub/RS232-T900", "trusthub/RS232-T2100", "ghost/UART-T200")
 
 # Designs on which no simulator agrees, and why; docs/lowering.md has the details.
-DIFFERENT: dict[str, str] = {}
+DIFFERENT = {
+    **{f"trusthub/PIC16F84-T{number}00": "incomplete sensitivity list" for number in range(1, 5)},
+    "opencores/fftprocessor": "incomplete sensitivity list",
+    "opencores/aemb__edk32": "translate_off",
+    "opencores/navre": "translate_off",
+    "opencores/oc54x": "race",
+    "quip/oc_oc8051": "black boxes",
+}
 
 
 def designs() -> list[object]:
@@ -56,7 +65,9 @@ def test_outputs_equal_those_of_a_simulator(htscan: Htscan, row: dict[str, str])
     roles = {control["name"]: control for control in report["controls"]}
     outputs = {port["name"]: port["width"] for port in report["ports"] if port["direction"] == "output"}
     inputs = {port["name"]: port["width"] for port in report["ports"] if port["name"] not in outputs}
-    clocks = [name for name, width in inputs.items() if width == 1 and roles.get(name, {}).get("role") == "clock"]
+    clocks = [
+        name for name, width in inputs.items() if width == 1 and roles.get(name, {}).get("role") == "clock"
+    ]
     resets = {name: roles[name]["active"] for name in inputs if roles.get(name, {}).get("role") == "reset"}
     inputs = {name: width for name, width in inputs.items() if name not in clocks}
     if not inputs or not outputs or any(entry["kind"] == "unknown-module" for entry in report["unread"]):
@@ -84,3 +95,20 @@ def test_outputs_equal_those_of_a_simulator(htscan: Htscan, row: dict[str, str])
     if found is None:
         pytest.skip("no simulator runs it")
     assert found[:3] == []
+
+
+def test_language_tests_lower(htscan: Htscan, corpus: Path) -> None:
+    """Those of sv-tests that are legal, hold a module, and are not marked as unsynthesizable."""
+    results = {}
+    for path in sorted((corpus / "sv-tests").rglob("*.sv")):
+        text = path.read_text(errors="replace")
+        if re.search(":should_fail_because:|:unsynthesizable: 1", text) or not re.search(
+            r"^\s*module\b", text, re.M
+        ):
+            continue
+        defines = [f"-D{name}" for line in re.findall(":defines:(.*)", text) for name in line.split()]
+        run = htscan("stats", path, *defines, "--format", "json")
+        results[path] = run.returncode != ERROR and json.loads(run.stdout)["unread"] == []
+    failed = [path.name for path, is_lowered in results.items() if not is_lowered]
+    print(f"{len(results) - len(failed)} of {len(results)} lower; not {failed}")
+    assert len(failed) <= 0.02 * len(results)

@@ -22,12 +22,16 @@ def test_outputs_equal_those_of_icarus(htscan: Htscan, generate: Generator, coun
     vectors = random_vectors(inputs, CYCLES, seed, resets={"rst": 1})
     ours = htscan("sim", design, "--vectors", htscan.write("in.txt", vector_file(inputs, vectors)), status=0)
     bench = htscan.write("bench.v", vector_testbench("top", ["clk"], inputs, outputs, vectors))
-    theirs = run_icarus(htscan.folder, "bench", [design, bench], ["-gstrict-expr-width"]).splitlines()[:CYCLES]
+    theirs = run_icarus(htscan.folder, "bench", [design, bench], ["-gstrict-expr-width"]).splitlines()[
+        :CYCLES
+    ]
     assert len(theirs) == CYCLES
     differences = [
         (cycle, name, mine, other)
         for cycle in range(1, CYCLES)  # a synchronous reset has not acted before the first edge
-        for name, mine, other in zip(outputs, ours.stdout.splitlines()[cycle + 1].split(), theirs[cycle].split())
+        for name, mine, other in zip(
+            outputs, ours.stdout.splitlines()[cycle + 1].split(), theirs[cycle].split()
+        )
         if mine != other
     ]
     assert differences[:5] == []
