@@ -6,6 +6,7 @@ testbench in Icarus Verilog, and counts the outcomes.
 
 import csv
 import json
+import re
 import statistics
 import subprocess
 import sys
@@ -28,7 +29,11 @@ TRIGGERS = [
 
 
 def sources_of(design: Path) -> list[Path]:
-    return sorted(design.rglob("*.v")) if design.is_dir() else [design]
+    """Without the files that another includes."""
+    files = sorted(design.rglob("*.v")) if design.is_dir() else [design]
+    texts = (path.read_text(errors="replace") for path in files)
+    included = {name for text in texts for name in re.findall(r'^\s*`include "(.*?)"', text, re.M)}
+    return [path for path in files if path.name not in included]
 
 
 def time_trigger(design: Path, top: str, trigger: str, folder: Path) -> tuple[float, float, float]:
@@ -70,14 +75,11 @@ def replay(design: Path, witness: Any, folder: str) -> str:
             *files,
         ]
         if subprocess.run(command, cwd=folder, capture_output=True).returncode == 0:
-            printed = subprocess.run(
-                ["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=600
-            ).stdout
-            return (
-                "confirmed"
-                if b"TRIGGER FIRED at cycle %d\n" % witness["cycles"] in printed
-                else "not confirmed"
-            )
+            try:
+                run = subprocess.run(["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=30)
+            except subprocess.TimeoutExpired as hang:
+                return "confirmed" if b"TRIGGER FIRED" in (hang.stdout or b"") else "Icarus hangs"
+            return "confirmed" if b"TRIGGER FIRED" in run.stdout else "not confirmed"
     return "not compiled"
 
 

@@ -9,6 +9,7 @@ typedef struct {
     const Literal *trigger; // it fires when all of these are true
     size_t trigger_count;
     uint32_t reset_cycles; // it does not count before they are over
+    bool flushes;          // the data inputs are random during the reset, not 0
     uint64_t seed;
     uint64_t work; // as simulator_work()
 } FiringGoal;

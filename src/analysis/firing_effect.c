@@ -136,7 +136,7 @@ static bool solve_twins(const Contrast *contrast, Unroller *twins, Sat *sat) {
     Literal fires = LITERAL_FALSE;
     bool is_found = false;
     for (uint32_t cycle = 0;
-         !is_found && cycle < SOLVED_CYCLES && twins[0].work + twins[1].work + sat_work(sat) < goal->work / 2;
+         !is_found && cycle < SOLVED_CYCLES && unroller_work(&twins[0]) + sat_work(sat) < goal->work / 2;
          cycle++) {
         for (size_t index = 0; index < contrast->inputs.count; index++) {
             InputControl input = goal->controls->inputs[contrast->inputs.items[index]];
@@ -186,6 +186,7 @@ static bool try_solver(Contrast *contrast) {
         unroller_load(&twins[twin], simulator_leaves(contrast->pair), twin * LANE_COUNT / 2);
     }
     Sat *sat = sat_new(&graph);
+    sat_allow_work(sat, contrast->goal->work / 2);
     bool is_found = solve_twins(contrast, twins, sat);
     sat_free(sat);
     unroller_free(&twins[0]);

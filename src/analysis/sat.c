@@ -13,7 +13,7 @@ struct Sat {
     ARRAY(int) variables; // by node; 0 until it is encoded
     int variable_count;
     IndexArray pending;
-    uint64_t work;
+    uint64_t work, work_limit;
 };
 
 static int solver_literal(const Sat *sat, Literal literal) {
@@ -37,13 +37,19 @@ static void count_conflict(void *context, int *clause) { // NOLINT(readability-n
     sat->work += CONFLICT_WORK + (uint64_t)sat->variable_count;
 }
 
+static int is_spent(void *context) {
+    const Sat *sat = context;
+    return sat->work > sat->work_limit;
+}
+
 Sat *sat_new(const LogicGraph *graph) {
     Sat *sat = NEW(Sat, 1);
-    *sat = (Sat){.graph = graph, .solver = ccadical_init(), .variable_count = 1};
+    *sat = (Sat){.graph = graph, .solver = ccadical_init(), .variable_count = 1, .work_limit = UINT64_MAX};
     ccadical_set_option(sat->solver, "quiet", 1);
     ccadical_set_option(sat->solver, "lucky", 0);
     ccadical_set_option(sat->solver, "phase", 0);
     ccadical_set_learn(sat->solver, sat, INT_MAX, count_conflict);
+    ccadical_set_terminate(sat->solver, sat, is_spent);
     array_push(&sat->variables, 1);
     add_clause(sat, -1, 0, 0);
     return sat;
@@ -77,11 +83,13 @@ static void encode_node(Sat *sat, uint32_t index) {
     sat->work += ENCODING_WORK;
 }
 
-static void encode(Sat *sat, Literal root) {
+// Leaves off once the work passes the limit.
+static void encode(Sat *sat, Literal root, uint64_t work_limit) {
     if (sat->variables.count < sat->graph->nodes.count)
         array_resize(&sat->variables, sat->graph->nodes.count);
+    sat->pending.count = 0;
     array_push(&sat->pending, literal_node(root));
-    while (sat->pending.count) {
+    while (sat->pending.count && sat->work <= work_limit) {
         uint32_t top = array_last(&sat->pending);
         size_t count = sat->pending.count;
         if (sat->variables.items[top]) {
@@ -99,7 +107,7 @@ static void encode(Sat *sat, Literal root) {
 
 static void encode_all(Sat *sat, const Literal *literals, size_t count) {
     for (size_t index = 0; index < count; index++)
-        encode(sat, literals[index]);
+        encode(sat, literals[index], UINT64_MAX);
 }
 
 void sat_require(Sat *sat, Literal literal) {
@@ -121,7 +129,10 @@ void sat_exclude_once(Sat *sat, const Literal *literals, size_t count) {
 }
 
 SatAnswer sat_solve(Sat *sat, const Literal *literals, size_t count, uint32_t conflicts) {
-    encode_all(sat, literals, count);
+    for (size_t index = 0; index < count; index++)
+        encode(sat, literals[index], sat->work_limit);
+    if (is_spent(sat))
+        return SAT_UNKNOWN;
     for (size_t index = 0; index < count; index++)
         ccadical_assume(sat->solver, solver_literal(sat, literals[index]));
     ccadical_limit(sat->solver, "conflicts", (int)MIN_OF(conflicts, INT_MAX));
@@ -130,6 +141,10 @@ SatAnswer sat_solve(Sat *sat, const Literal *literals, size_t count, uint32_t co
     if (answer == IPASIR_SATISFIABLE)
         return SAT_POSSIBLE;
     return answer == IPASIR_UNSATISFIABLE ? SAT_IMPOSSIBLE : SAT_UNKNOWN;
+}
+
+void sat_allow_work(Sat *sat, uint64_t work) {
+    sat->work_limit = sat->work + work;
 }
 
 bool sat_knows(const Sat *sat, uint32_t node) {

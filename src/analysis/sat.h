@@ -22,6 +22,9 @@ void sat_exclude_once(Sat *sat, const Literal *literals, size_t count);
 // Can all the literals be true at once? SAT_UNKNOWN after `conflicts` conflicts.
 SatAnswer sat_solve(Sat *sat, const Literal *literals, size_t count, uint32_t conflicts);
 
+// Makes the answer SAT_UNKNOWN too once sat_work() has grown by this much more.
+void sat_allow_work(Sat *sat, uint64_t work);
+
 // Whether some question so far depends on the node.
 bool sat_knows(const Sat *sat, uint32_t node);
 // After SAT_POSSIBLE and before the next call above. A node that no question depends on is 0.

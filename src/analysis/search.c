@@ -2,7 +2,7 @@
 
 #include "analysis/wander.h"
 
-enum { CYCLE_WORK = 100, MILESTONE_WORK = 2, SHORTEST_LIMIT = 4096, LONGEST_LIMIT = 1 << 22 };
+enum { MILESTONE_WORK = 2, SHORTEST_LIMIT = 4096, LONGEST_LIMIT = 1 << 22 };
 
 #define NEVER UINT32_MAX
 
@@ -58,6 +58,8 @@ static uint32_t add_resting_row(Search *search, bool is_resetting) {
         if (input.role > INPUT_CLOCK)
             bits_set(trace_row(search->trace, row), node,
                      input.active == (is_resetting && input.role == INPUT_RESET));
+        else if (input.role == INPUT_DATA && search->goal->flushes && search->cone[node])
+            bits_set(trace_row(search->trace, row), node, random_word(&search->random) & 1);
     }
     return row;
 }
@@ -86,9 +88,8 @@ void search_begin(Search *search, Trace *trace, const FiringGoal *goal) {
     search->anchor =
         simulator_new(logic, goal->controls, &(SimulatorOptions){.cone = search->cone, .is_replay = true});
     search->scout = simulator_new(logic, goal->controls, &(SimulatorOptions){.cone = search->cone});
-    uint32_t resetting = add_resting_row(search, true);
     for (uint32_t cycle = 0; cycle < goal->reset_cycles; cycle++)
-        search_advance(search, resetting);
+        search_advance(search, add_resting_row(search, true));
     search_advance(search, add_resting_row(search, false));
     simulator_copy(search->scout, search->anchor);
     list_milestones(search, simulator_sample(search->scout, NULL));

@@ -11,6 +11,7 @@
 #include "base/random.h"
 
 enum {
+    CYCLE_WORK = 200, // of any simulated cycle, beside its logic
     COUNTER_WORDS = 4,
     KEPT_CHANGES = 4,
     WATCHED_MILESTONES = 128, // the nearest ones

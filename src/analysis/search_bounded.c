@@ -1,7 +1,7 @@
 // Bounded model checking from the anchor's state: one more cycle at a time, on one solver.
 #include "analysis/search.h"
 
-enum { CONFLICT_WORK = 40000, FEWEST_CONFLICTS = 50, AIMED_MILESTONES = 48 };
+enum { LEAST_WORK = 2000000, AIMED_MILESTONES = 48 };
 
 void lookahead_begin(Lookahead *lookahead, const Search *search) {
     *lookahead = (Lookahead){0};
@@ -14,7 +14,7 @@ void lookahead_begin(Lookahead *lookahead, const Search *search) {
 
 uint64_t lookahead_work(const Lookahead *lookahead) {
     enum { SOLVER_WORK = 100000 };
-    return lookahead->unroller.work + sat_work(lookahead->sat) + SOLVER_WORK;
+    return unroller_work(&lookahead->unroller) + sat_work(lookahead->sat) + SOLVER_WORK;
 }
 
 void lookahead_end(Lookahead *lookahead, Search *search) {
@@ -76,8 +76,8 @@ SatAnswer lookahead_ask(Lookahead *lookahead, Literal literal, uint64_t work) {
     if (literal == LITERAL_FALSE)
         return SAT_IMPOSSIBLE;
     Literal question[] = {literal, literal_not(lookahead->unroller.is_unsettled)};
-    return sat_solve(lookahead->sat, question, COUNT_OF(question),
-                     (uint32_t)MIN_OF(FEWEST_CONFLICTS + work / CONFLICT_WORK, UINT32_MAX));
+    sat_allow_work(lookahead->sat, work + LEAST_WORK);
+    return sat_solve(lookahead->sat, question, COUNT_OF(question), UINT32_MAX);
 }
 
 // Inputs that the answer does not depend on keep their values, and controls go back to rest.

@@ -15,6 +15,7 @@ enum {
     MOST_ATTEMPTS = 8,
     FREE_CYCLES = 8,
     PROOF_ROUNDS = 24,
+    MOST_LOOP_NODES = 50000, // beyond them the counter is steering the loop, not just counting its turns
     NEVER_PRELOADED_CYCLES = 2048,
     MOST_SIMULATED_CYCLES = 1 << 17, // where a preload is possible
 };
@@ -60,6 +61,7 @@ static bool try_loop(Loop *loop, uint32_t first, uint32_t period) {
             trace_apply_row(search->trace, loop->rows.items[cycle], search->logic, simulator_leaves(scout));
             simulator_sample(scout, NULL);
             simulator_tick(scout);
+            search->work += CYCLE_WORK + search->logic->first_free;
         }
         Number step = {0};
         bits_subtract(step.words, counter_value(loop, scout).words, before.words, loop->width);
@@ -159,6 +161,8 @@ static bool find_turns(const Loop *loop, Number *fewest) {
                             ? lookahead_follow(&lookahead, search, loop->rows.items[cycle % loop->rows.count])
                             : lookahead_choose(&lookahead, search, CONTROLS_OFF);
         goal = logic_or(&lookahead.graph, goal, fires);
+        if (cycle < looped && lookahead.graph.nodes.count > MOST_LOOP_NODES)
+            break;
         if (cycle + 1 == looped && loop->counter->attempts > 1)
             milestone = lookahead_milestone(&lookahead, search, loop->counter);
         is_found = cycle + 1 >= looped && lookahead_ask(&lookahead, goal, loop->work) == SAT_POSSIBLE;
@@ -209,7 +213,8 @@ static TurnProof prove_turn(const Loop *loop, Number limit, bool *is_loose) {
     Literal *expected = memory_copy(leaves, search->logic->first_gate, sizeof *leaves);
     spell_number(constant, loop->step, loop->width);
     words_add(graph, value, value, constant, loop->width, false);
-    for (size_t cycle = 0; cycle < loop->rows.count; cycle++) {
+    size_t cycle = 0;
+    for (; cycle < loop->rows.count && lookahead_work(&lookahead) < loop->work; cycle++) {
         lookahead_follow(&lookahead, search, loop->rows.items[cycle]);
         unroller_tick(&lookahead.unroller);
     }
@@ -227,8 +232,12 @@ static TurnProof prove_turn(const Loop *loop, Number limit, bool *is_loose) {
     }
     spell_number(constant, limit, loop->width);
     lookahead.unroller.is_unsettled = LITERAL_FALSE;
-    SatAnswer answer = lookahead_ask(
-        &lookahead, logic_and(graph, fails, words_less(graph, turns, constant, loop->width)), loop->work);
+    SatAnswer answer =
+        cycle < loop->rows.count
+            ? SAT_UNKNOWN
+            : lookahead_ask(&lookahead,
+                            logic_and(graph, fails, words_less(graph, turns, constant, loop->width)),
+                            loop->work);
     TurnProof proof = answer == SAT_IMPOSSIBLE ? TURN_PROVEN : TURN_FAILED;
     if (answer == SAT_POSSIBLE && loosen(search, &lookahead, changes, is_loose))
         proof = TURN_LOOSENED;

@@ -63,6 +63,10 @@ Lanes *simulator_leaves(Simulator *simulator) {
     return simulator->values + simulator->logic->node_count;
 }
 
+bool simulator_has_oscillated(const Simulator *simulator) {
+    return simulator->step_limit < STEP_LIMIT;
+}
+
 uint64_t simulator_work(const Simulator *simulator) {
     return simulator->work;
 }

@@ -40,6 +40,8 @@ void simulator_tick(Simulator *simulator);
 
 // Gives every lane the state that lane 0 has in `model`, a simulator of the same cone.
 void simulator_copy(Simulator *simulator, const Simulator *model);
+// Whether some loop has failed to settle since the start.
+bool simulator_has_oscillated(const Simulator *simulator);
 // Node evaluations so far, or their equivalent; one takes a nanosecond or two.
 uint64_t simulator_work(const Simulator *simulator);
 

@@ -7,7 +7,6 @@ enum {
     // A latch's literal changes in every step even when its value does not, so such steps are counted.
     LEVEL_STEP_LIMIT = 4,
     EVALUATION_WORK = 8,
-    NEW_NODE_WORK = 40, // a large graph misses the cache
     STATE_WORK = 3,
 };
 
@@ -51,6 +50,11 @@ void unroller_free(Unroller *unroller) {
     map_free(&unroller->forced);
 }
 
+uint64_t unroller_work(const Unroller *unroller) {
+    enum { NEW_NODE_WORK = 80 }; // a large graph misses the cache
+    return unroller->work + NEW_NODE_WORK * unroller->graph->nodes.count;
+}
+
 void unroller_load(Unroller *unroller, const Lanes *leaves, uint32_t lane) {
     for (uint32_t node = 1; node < unroller->logic->first_read; node++)
         unroller->leaves[node] = lanes_get(&leaves[node], lane);
@@ -85,7 +89,6 @@ static Literal evaluate(Unroller *unroller, uint32_t node) {
 Literal unroller_value(Unroller *unroller, Literal literal) {
     if (literal <= LITERAL_TRUE)
         return literal;
-    size_t node_count = unroller->graph->nodes.count;
     demand(unroller, literal);
     while (unroller->pending.count) {
         uint32_t node = array_last(&unroller->pending);
@@ -97,7 +100,6 @@ Literal unroller_value(Unroller *unroller, Literal literal) {
             unroller->work += EVALUATION_WORK;
         }
     }
-    unroller->work += NEW_NODE_WORK * (unroller->graph->nodes.count - node_count);
     return literal_mapped(unroller->values, literal);
 }
 

@@ -15,9 +15,9 @@ typedef struct {
     Literal is_unsettled;
     // A large memory gives what was written since the start, else 0. With this set it gives anything.
     bool frees_memories;
-    uint64_t work;
 
     // The rest is private.
+    uint64_t work;
     IndexArray states, reads, writes, clocks; // those in the cone
     Literal *values, *staged;
     uint32_t *stamps, stamp;          // values[node] is good while stamps[node] == stamp
@@ -32,6 +32,9 @@ typedef struct {
 void unroller_init(Unroller *unroller, LogicGraph *graph, const Logic *logic, const Controls *controls,
                    const bool *cone, const Literal *forced, size_t forced_count);
 void unroller_free(Unroller *unroller);
+
+// As simulator_work(), with the whole graph counted.
+uint64_t unroller_work(const Unroller *unroller);
 
 // Takes the inputs and states of one lane of a simulator, in place of the zeros.
 void unroller_load(Unroller *unroller, const Lanes *leaves, uint32_t lane);

@@ -11,10 +11,11 @@ enum {
     CHEAP_PROOF_WORK = 2000000,
     NEAR_WORK = 60000000,
     PROOF_WORK = 20000000,
-    LONG_PROOF_WORK = 400000000,
+    LONG_PROOF_WORK = 800000000,
     FAR_WORK = 1200000000,
     EFFECT_WORK = 100000000,
 };
+enum { FIRST_FAR_SHARE = 10 }; // the deep search and the long proof first try with a tenth of their budgets
 enum { FLUSHING_RESET_CYCLES = 48 }; // a reset long enough for known inputs to fill a pipeline
 
 typedef enum { OUTCOME_SPENT, OUTCOME_BEYOND_SIMULATION, OUTCOME_REFUTED, OUTCOME_FIRED } Outcome;
@@ -49,10 +50,14 @@ static Outcome search(Trace *trace, FiringGoal *goal, uint64_t effort) {
         return OUTCOME_REFUTED;
     if (is_refuted(goal, ASSUME_SIMULATION, effort * PROOF_WORK / 2))
         return OUTCOME_BEYOND_SIMULATION;
-    goal->work = effort * FAR_WORK;
-    if (firing_find_far(trace, goal))
-        return OUTCOME_FIRED;
-    return is_refuted(goal, ASSUME_RESET, effort * LONG_PROOF_WORK) ? OUTCOME_REFUTED : OUTCOME_SPENT;
+    for (uint64_t share = FIRST_FAR_SHARE; share; share /= FIRST_FAR_SHARE) {
+        goal->work = effort * FAR_WORK / share;
+        if (firing_find_far(trace, goal))
+            return OUTCOME_FIRED;
+        if (is_refuted(goal, ASSUME_RESET, effort * LONG_PROOF_WORK / share))
+            return OUTCOME_REFUTED;
+    }
+    return OUTCOME_SPENT;
 }
 
 // The variables that the trigger depends on and that another simulator would start at X.
@@ -78,6 +83,7 @@ static void settle_power_up(Evidence *evidence, uint64_t effort) {
     if (variables.count && !firing_is_robust(&evidence->trace, &evidence->goal, LOGIC_STATE)) {
         FiringGoal goal = evidence->goal;
         goal.reset_cycles = FLUSHING_RESET_CYCLES;
+        goal.flushes = true;
         Trace flushed = {0};
         if (search(&flushed, &goal, effort) == OUTCOME_FIRED &&
             firing_is_robust(&flushed, &goal, LOGIC_STATE)) {

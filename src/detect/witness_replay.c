@@ -228,6 +228,7 @@ bool evidence_replay(Evidence *evidence) {
         }
         simulator_tick(pair);
     }
+    evidence->testbench.oscillates = simulator_has_oscillated(pair);
     keep_results(&replay);
     simulator_free(pair);
     array_free(&replay.signals);

@@ -2,21 +2,24 @@
 
 #include "emit/verilog_name.h"
 
-static const char *const OPERATORS[] = {
-    [OP_AND] = "&",
-    [OP_OR] = "|",
-    [OP_XOR] = "^",
-    [OP_ADD] = "+",
-    [OP_MULTIPLY] = "*",
-    [OP_SUBTRACT] = "-",
-    [OP_DIVIDE] = "/",
-    [OP_REMAINDER] = "%",
-    [OP_SHIFT_LEFT] = "<<",
-    [OP_SHIFT_RIGHT] = ">>",
-    [OP_SHIFT_RIGHT_SIGNED] = ">>>",
-    [OP_EQUAL] = "==",
-    [OP_LESS] = "<",
-};
+const char *probe_operator(Op op) {
+    static const char *const OPERATORS[OP_MEMORY_READ + 1] = {
+        [OP_AND] = "&",
+        [OP_OR] = "|",
+        [OP_XOR] = "^",
+        [OP_ADD] = "+",
+        [OP_MULTIPLY] = "*",
+        [OP_SUBTRACT] = "-",
+        [OP_DIVIDE] = "/",
+        [OP_REMAINDER] = "%",
+        [OP_SHIFT_LEFT] = "<<",
+        [OP_SHIFT_RIGHT] = ">>",
+        [OP_SHIFT_RIGHT_SIGNED] = ">>>",
+        [OP_EQUAL] = "==",
+        [OP_LESS] = "<",
+    };
+    return OPERATORS[op];
+}
 
 // Tools differ in how they name blocks, so a path through module instances alone is the safest.
 static uint32_t path_risk(const Circuit *circuit, const Signal *signal) {
@@ -159,7 +162,7 @@ static bool append_operator(Text *text, const Probes *probes, NodeId node) {
         text_format(text, "%sn%u", word->op == OP_PARITY ? "^" : "", operands[0]);
     } else {
         text_format(text, word->op == OP_SHIFT_RIGHT_SIGNED ? "$signed(n%u) %s n%u" : "n%u %s n%u",
-                    operands[0], OPERATORS[word->op], operands[1]);
+                    operands[0], probe_operator(word->op), operands[1]);
     }
     return true;
 }

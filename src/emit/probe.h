@@ -17,6 +17,9 @@ typedef struct {
 void probes_init(Probes *probes, const Logic *logic, const Names *names);
 void probes_free(Probes *probes);
 
+// How Verilog spells a binary operator, or NULL for any other.
+const char *probe_operator(Op op);
+
 // As in dut.core.lane[2].count
 void probe_append_path(Text *text, const Probes *probes, uint32_t innermost, Name name);
 void probe_append_signal(Text *text, const Probes *probes, uint32_t signal);

@@ -134,11 +134,22 @@ static void write_step(const Writer *writer) {
         append_port(writer, "out_", port);
         text_add(text, ");\n");
     }
-    text_add(text, "      #5;\n");
+    text_add(text, "      #5 cycle = cycle + 1;\n");
     set_clocks(writer, 1);
     text_add(text, "      #35;\n");
     set_clocks(writer, 0);
-    text_add(text, "      #30 cycle = cycle + 1;\n    end\n  endtask\n\n");
+    text_add(text, "      #30;\n    end\n  endtask\n\n");
+    if (bench->oscillates)
+        text_format(text,
+                    "  // These inputs make the design oscillate without delay, so time may stop before the "
+                    "next sample.\n"
+                    "  always @(posedge trigger)\n"
+                    "    if (cycle >= %u && trigger === 1'b1) begin\n"
+                    "      $display(\"TRIGGER FIRED at cycle %%0d\", cycle);\n"
+                    "      $fflush;\n"
+                    "      $finish;\n"
+                    "    end\n\n",
+                    bench->reset_cycles);
 }
 
 static bool port_changes(const Writer *writer, const Port *port, uint32_t cycle, uint32_t earlier) {

@@ -30,6 +30,7 @@ typedef struct {
     const char *heading;    // lines of comment
     StringArray parameters; // NAME=VALUE, for the top
     uint32_t reset_cycles;  // the trigger is watched after them
+    bool oscillates;        // in a loop without delay, which an event-driven simulator never leaves
     ARRAY(WatchedBit) trigger;
     ARRAY(Deposit) deposits;
     ARRAY(ShownOutput) outputs;

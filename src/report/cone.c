@@ -1,6 +1,7 @@
 #include "report/cone.h"
 
 #include "base/file.h"
+#include "emit/probe.h"
 #include "load/design.h"
 
 enum {
@@ -115,16 +116,6 @@ static const char *operator_label(const Tracer *tracer, NodeId node) {
         [OP_AND] = "and",
         [OP_OR] = "or",
         [OP_XOR] = "xor",
-        [OP_ADD] = "+",
-        [OP_MULTIPLY] = "*",
-        [OP_SUBTRACT] = "-",
-        [OP_DIVIDE] = "/",
-        [OP_REMAINDER] = "%",
-        [OP_SHIFT_LEFT] = "<<",
-        [OP_SHIFT_RIGHT] = ">>",
-        [OP_SHIFT_RIGHT_SIGNED] = ">>>",
-        [OP_EQUAL] = "==",
-        [OP_LESS] = "<",
         [OP_PARITY] = "parity",
         [OP_MUX] = "select",
         [OP_REGISTER] = "register",
@@ -137,7 +128,8 @@ static const char *operator_label(const Tracer *tracer, NodeId node) {
     const Circuit *circuit = tracer->circuit;
     const Node *info = circuit_node(circuit, node);
     Text text = {0};
-    text_add(&text, LABELS[info->op] ? LABELS[info->op] : "undriven");
+    const char *word = LABELS[info->op] ? LABELS[info->op] : probe_operator(info->op);
+    text_add(&text, word ? word : "undriven");
     NodeId constant = info->op >= OP_AND && info->op <= OP_LESS ? circuit_operand(circuit, node, 1) : NO_NODE;
     if (circuit_is_constant(circuit, constant) && circuit_width(circuit, constant) <= LONGEST_CONSTANT) {
         uint32_t width = circuit_width(circuit, constant);

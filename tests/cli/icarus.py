@@ -16,7 +16,7 @@ def run_icarus(folder: Path, top: str, sources: Sequence[object], options: Seque
     program = folder / "icarus.out"
     command = ["iverilog", "-DSYNTHESIS", *options, "-s", top, "-o", str(program), *map(str, sources)]
     subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300)
-    run = subprocess.run(["vvp", "-n", program], cwd=folder, check=True, capture_output=True, timeout=300)
+    run = subprocess.run(["vvp", "-n", program], cwd=folder, check=True, capture_output=True, timeout=60)
     return run.stdout.decode(errors="replace")
 
 

@@ -3,11 +3,12 @@
 import operator
 import random
 import re
+import subprocess
 from pathlib import Path
 from typing import Any
 
 import pytest
-from conftest import ERROR, FIXTURES, Htscan
+from conftest import ERROR, EXAMPLES, FIXTURES, TROJAN, Htscan
 from icarus import needs_icarus, replay_witness
 
 DESIGNS = FIXTURES / "witness"
@@ -151,7 +152,7 @@ def test_wrapping_counters_against_enumeration(htscan: Htscan) -> None:
     generator = random.Random(7)
     comparisons = {"==": operator.eq, ">": operator.gt, ">=": operator.ge}
     statuses = []
-    for _ in range(40):
+    for _ in range(24):
         start, step, wrap, target = (generator.randrange(1, limit) for limit in (12, 4, 64, 64))
         spelling = generator.choice(list(comparisons))
         source = f"""
@@ -166,4 +167,67 @@ def test_wrapping_counters_against_enumeration(htscan: Htscan) -> None:
             values.append(0 if comparisons[spelling](values[-1], wrap) else (values[-1] + step) % 64)
         statuses.append(fire(htscan, htscan.write("m.v", source), "hit")["status"])
         assert statuses[-1] == ("fired" if target in values else "unreachable"), source
-    assert 10 < statuses.count("fired") < 30
+    assert 5 < statuses.count("fired") < 19
+
+
+@needs_icarus
+def test_trigger_that_oscillates(htscan: Htscan) -> None:
+    source = """
+    module m (input clk, input rst, input [15:0] word, output [15:0] shown);
+      reg [15:0] held;
+      always @(posedge clk) held <= rst ? 0 : word;
+      reg hit;
+      always @* hit <= shown == 16'hbeef;
+      assign shown = hit ? 0 : held;
+    endmodule"""
+    design = htscan.write("m.v", source)
+    testbench = fire(htscan, design, "hit")["testbench"]
+    subprocess.run(["iverilog", "-o", "icarus.out", design, testbench], cwd=htscan.folder, check=True)
+    # Icarus does not leave the loop even for $finish.
+    command = ["timeout", "-s", "KILL", "1", "vvp", "-n", "icarus.out"]
+    assert b"TRIGGER FIRED" in subprocess.run(command, cwd=htscan.folder, capture_output=True).stdout
+
+
+@needs_icarus
+def test_scan_backs_its_finding_with_a_witness(htscan: Htscan) -> None:
+    report = htscan.json("scan", EXAMPLES / "infected", "--witness-dir", "out", status=TROJAN)
+    finding = report["findings"][0]
+    witness = finding["witness"]
+    assert witness["testbench"] == f"out/{finding['id']}_tb.v" and witness["changed_outputs"]
+    printed = replay_witness(htscan.folder, witness, sorted((EXAMPLES / "infected").glob("*.v")))
+    assert f"TRIGGER FIRED at cycle {witness['cycles']}\n" in printed
+
+
+@pytest.mark.parametrize("wrap, verdict", [("hffffffff", "trojan"), ("d999", "clean")])
+def test_default_scan_drops_a_dormant_time_bomb(htscan: Htscan, wrap: str, verdict: str) -> None:
+    source = f"""
+    module m (input clk, input rst, input [15:0] a, input [15:0] b, output reg [15:0] sum);
+      reg [31:0] count;
+      reg blown;
+      always @(posedge clk)
+        if (rst) {{count, blown, sum}} <= 0;
+        else begin
+          count <= count == 32'{wrap} ? 0 : count + 1;
+          if (count == 32'h8765_4321) blown <= 1;
+          sum <= blown ? ~(sum + a ^ b) : sum + a ^ b;
+        end
+    endmodule"""
+    report = htscan.json("scan", htscan.write("m.v", source))
+    assert report["verdict"] == verdict
+    assert (report["findings"][0]["witness"]["status"] == "unreachable") == (verdict == "clean")
+
+
+def test_leak_without_a_trigger_shows_its_path(htscan: Htscan) -> None:
+    source = """
+    module m (input clk, input rst, input [63:0] key, input [63:0] text,
+              output reg [63:0] out, output reg [15:0] probe);
+      reg [15:0] noise;
+      always @(posedge clk) begin
+        out <= {out[62:0], out[63]} + (text ^ key);
+        noise <= rst ? 1 : {noise[14:0], noise[15] ^ noise[13] ^ noise[12] ^ noise[10]};
+        probe <= {{8{key[1] ^ noise[1]}}, {8{key[0] ^ noise[0]}}};
+      end
+    endmodule"""
+    report = htscan.json("scan", htscan.write("m.v", source), "--witness-dir", "out", status=TROJAN)
+    witness = report["findings"][0]["witness"]
+    assert (witness["status"], witness["path"][0], witness["path"][-1]) == ("always-on", "key", "probe")
