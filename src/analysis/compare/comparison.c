@@ -221,7 +221,7 @@ void comparison_init(Comparison *comparison, const Logic *old_logic, const Logic
     comparison->is_carrier = NEW(bool, comparison->pair.nodes.count);
     if (comparison->proof.cost)
         mark_new_logic(comparison, &matcher);
-    if (!is_synthesized)
+    if (!is_synthesized && new_logic->circuit->gates.count)
         comparison_mark_idle_logic(comparison);
     wiring_free(&matcher.gates);
     wiring_free(&matcher.parts);

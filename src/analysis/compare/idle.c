@@ -1,6 +1,7 @@
-// Gates can be added that change no value: their trigger cannot hold, their effect is masked, or nothing
-// reads them. Rewriting also leaves gates that the old design lacks, but those read what the old gates in
-// their place read. So the sign of an addition is a patch of gates that gathers several foreign signals.
+// Gates can be added to a netlist that change no value: their trigger cannot hold, their effect is masked, or
+// nothing reads them. Rewriting also leaves gates that the old design lacks, but those read what the old
+// gates in their place read. So the sign of an addition is a patch of gates that gathers several foreign
+// signals.
 #include "analysis/compare/comparison.h"
 #include "analysis/graph.h"
 
@@ -146,9 +147,9 @@ static void note_lost_readers(Finder *finder) {
     for (uint32_t node = pair->first[SIDE_NEW]; node-- > 0;) {
         const LogicNode *gate = &pair->nodes.items[node];
         for (uint32_t i = 0; i < logic_fanin_count(gate); i++)
-            if (finder->images[node] != UNMATCHED)
+            if (!is_patch_gate(finder, node))
                 feeds_kept_gate[literal_node(gate->fanins[i])] = true;
-            else if (!feeds_kept_gate[node])
+            else if (!feeds_kept_gate[node] || finder->images[node] != UNMATCHED)
                 finder->has_lost_reader[old_node_of(finder, literal_node(gate->fanins[i]))] = true;
     }
     free(feeds_kept_gate);

@@ -150,7 +150,7 @@ static Mark mark_of_word(const Atlas *atlas, NodeId word, NodeId *taken_by) {
             taken_by[literal_node(logic_bits(atlas->logic, operand)[bit])] = word;
     }
     Mark mark = MARK_NONE;
-    for (uint32_t bit = 0; is_marked && bit < circuit_width(circuit, word) && mark != MARK_TRIGGER; bit++)
+    for (uint32_t bit = 0; is_marked && bit < circuit_width(circuit, word) && mark != MARK_PAYLOAD; bit++)
         if (taken_by[literal_node(bits[bit])] != word && atlas->marks[literal_node(bits[bit])])
             mark = atlas->marks[literal_node(bits[bit])];
     return mark;
@@ -323,6 +323,8 @@ static uint64_t hash_marked(const Atlas *atlas) {
 Finding *atlas_finish(Atlas *atlas, Finding finding) {
     const Circuit *circuit = atlas->circuit;
     uint8_t *word_marks = mark_words(atlas);
+    if (finding.trigger_count && word_marks[finding.trigger->node])
+        word_marks[finding.trigger->node] = MARK_TRIGGER;
     for (size_t i = 0; i < circuit->origins.count; i++)
         mark_statement(atlas, circuit->origins.items[i].statement,
                        word_marks[circuit->origins.items[i].node]);

@@ -26,7 +26,7 @@ static uint32_t own_node(const Reporter *reporter, uint32_t node) {
 
 typedef struct {
     Literal literal; // of the new logic
-    float rank;
+    float rank;      // its rarity; negative for a bit of a word
     bool is_named_flag;
 } Candidate;
 
@@ -62,7 +62,7 @@ static Candidates gather_candidates(const Reporter *reporter, const Change *chan
     return candidates;
 }
 
-// A literal of the new logic, or LITERAL_FALSE. Where nothing holds the change off, as when it only burns
+// A literal of the new logic, or LITERAL_FALSE. Where no flag holds the change off, as when it only burns
 // power, the rarest flag stands for the trigger.
 static Literal choose_trigger(const Reporter *reporter, const Change *change) {
     Candidates candidates = gather_candidates(reporter, change);
@@ -70,11 +70,13 @@ static Literal choose_trigger(const Reporter *reporter, const Change *change) {
     for (size_t i = 0; i < candidates.count; i++)
         array_push(&literals, candidates.items[i].literal + literal_of(reporter->pair->first[SIDE_NEW]));
     size_t found = change_find_trigger(reporter->comparison, change, &literals);
-    Literal trigger = found < candidates.count ? candidates.items[found].literal : LITERAL_FALSE;
-    if (trigger)
+    bool is_held_off = found < candidates.count;
+    if (is_held_off)
         change_drop_host_gates(reporter->comparison, change, literals.items[found]);
-    else if (candidates.count && candidates.items[0].rank >= RARE_BITS)
-        trigger = candidates.items[0].literal;
+    if (candidates.count && candidates.items[0].rank >= RARE_BITS &&
+        (!is_held_off || candidates.items[found].rank < 0))
+        found = 0;
+    Literal trigger = found < candidates.count ? candidates.items[found].literal : LITERAL_FALSE;
     array_free(&literals);
     array_free(&candidates);
     return trigger;
@@ -102,13 +104,14 @@ static void mark_trigger(const Reporter *reporter, Literal trigger, Finding *fin
     array_free(&pending);
 }
 
-// A gate that feeds a victim is payload, even if a loop makes the trigger depend on it.
+// A gate that feeds the host is payload, even if a loop makes the trigger depend on it.
 static void keep_payload(const Reporter *reporter, const Change *change, Literal trigger) {
     for (size_t i = 0; i < change->count; i++) {
         uint32_t count = 0;
         const Literal *pins = pair_inputs(reporter->pair, change->items[i], &count);
-        for (uint32_t pin = 0; pin < count && comparison_is_victim(reporter->comparison, change->items[i]);
-             pin++) {
+        bool is_host = reporter->comparison->is_carrier[change->items[i]] ||
+                       comparison_is_victim(reporter->comparison, change->items[i]);
+        for (uint32_t pin = 0; pin < count && is_host; pin++) {
             uint32_t node = own_node(reporter, literal_node(pins[pin]));
             if (reporter->atlas->marks[node] && node != literal_node(trigger))
                 reporter->atlas->marks[node] = MARK_PAYLOAD;

@@ -301,7 +301,9 @@ static void report(const Tracer *tracer, Route route, Leak *leak) {
         for (uint32_t vertex = leak->ends.items[i]; parents[vertex] != vertex; vertex = parents[vertex])
             if (vertex < tracer->logic->node_count)
                 atlas->marks[vertex] = MARK_PAYLOAD;
-    array_push(&atlas->spans, {ROLE_PAYLOAD, leak->sink->span, 0});
+    uint32_t signal = leak->sink->name ? 0 : atlas->names[leak->ends.items[0]].signal;
+    array_push(&atlas->spans,
+               {ROLE_PAYLOAD, signal ? atlas->circuit->signals.items[signal - 1].span : leak->sink->span, 0});
     Finding finding = {.kind = is_suspect ? "secret-leak" : "secret-path",
                        .score = ROUTES[route].score,
                        .is_requested = !is_suspect,
