@@ -9,6 +9,7 @@ typedef struct {
     const Symbols *symbols;
     Location module_end;
     Map turned_to_nets; // Name -> true
+    Map redeclarable;   // a declaration's id -> what can_redeclare() found
 
     // Of the item at hand. Parameters come after those that they depend on.
     IndexArray parameters, ports;
@@ -67,6 +68,16 @@ static bool gather_uses(Mover *mover, const SyntaxNode *node, unsigned depth) {
 
 // NOLINTEND(misc-no-recursion)
 
+static bool can_redeclare(Mover *mover, const SyntaxNode *declaration) {
+    if (map_get(&mover->redeclarable, declaration->id) == MAP_ABSENT) {
+        bool is_able = declaration->tag != DECLARE_VAR && is_movable_text(mover, declaration);
+        for (uint32_t part = 0; part < declaration->count; part++)
+            is_able &= is_movable_text(mover, declaration->children[part]);
+        map_put(&mover->redeclarable, declaration->id, is_able);
+    }
+    return map_get(&mover->redeclarable, declaration->id);
+}
+
 // The item must be the only driver of all that it writes, and their declarations must allow a port to be.
 static bool owns_its_targets(Mover *mover, const SyntaxNode *item) {
     IndexArray targets = {0};
@@ -79,9 +90,7 @@ static bool owns_its_targets(Mover *mover, const SyntaxNode *item) {
         bool is_temporary = !symbol->direction && symbol->user_count == 1; // a port would make it storage
         is_owner = symbol->writer_count == 1 && !is_temporary && !(symbol->direction & SYNTAX_INPUT) &&
                    (!initial || (initial->kind == SYNTAX_NUMBER && item->kind == SYNTAX_PROCESS)) &&
-                   symbol->declaration->tag != DECLARE_VAR && is_movable_text(mover, symbol->declaration);
-        for (uint32_t part = 0; part < symbol->declaration->count; part++)
-            is_owner &= is_movable_text(mover, symbol->declaration->children[part]);
+                   can_redeclare(mover, symbol->declaration);
     }
     array_free(&targets);
     return is_owner;
@@ -205,6 +214,7 @@ static void move_from_module(Rewriter *rewriter, const SyntaxNode *module, const
     array_free(&mover.parameters);
     array_free(&mover.ports);
     map_free(&mover.seen);
+    map_free(&mover.redeclarable);
     map_free(&mover.turned_to_nets);
 }
 

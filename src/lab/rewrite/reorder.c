@@ -77,9 +77,9 @@ static bool is_plain_declaration(const SyntaxNode *item) {
     if (item->tag > DECLARE_WIRE || item->flags || item->children[0]->kind != SYNTAX_TYPE)
         return false;
     for (uint32_t i = 1; i < item->count; i++)
-        if (item->children[i]->children[1] || mentions(item, SYNTAX_SYSTEM_CALL)) // such as $bits(other)
+        if (item->children[i]->children[1])
             return false;
-    return true;
+    return !mentions(item, SYNTAX_SYSTEM_CALL); // such as $bits(other)
 }
 
 static ChunkKind chunk_kind(const SyntaxNode *item, const Symbols *symbols, const Syntax *syntax) {
