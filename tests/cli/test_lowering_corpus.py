@@ -102,13 +102,12 @@ def test_language_tests_lower(htscan: Htscan, corpus: Path) -> None:
     results = {}
     for path in sorted((corpus / "sv-tests").rglob("*.sv")):
         text = path.read_text(errors="replace")
-        if re.search(":should_fail_because:|:unsynthesizable: 1", text) or not re.search(
-            r"^\s*module\b", text, re.M
-        ):
+        if re.search(":should_fail_because:|:unsynthesizable: 1", text):
             continue
-        defines = [f"-D{name}" for line in re.findall(":defines:(.*)", text) for name in line.split()]
+        defines = [f"-D{name}" for line in re.findall("^:defines:(.*)", text, re.M) for name in line.split()]
         run = htscan("stats", path, *defines, "--format", "json")
-        results[path] = run.returncode != ERROR and json.loads(run.stdout)["unread"] == []
+        if "defines no module" not in run.stderr:
+            results[path] = run.returncode != ERROR and json.loads(run.stdout)["unread"] == []
     failed = [path.name for path, is_lowered in results.items() if not is_lowered]
     print(f"{len(results) - len(failed)} of {len(results)} lower; not {failed}")
     assert len(failed) <= 0.02 * len(results)
