@@ -21,7 +21,9 @@ FEATURES_A_TREE, DEPTH, ALPHA, BETA, CLIP = 19, 5, 0.3, 1.0, 0.25
 def table_of(manifest: Path) -> tuple[list[list[float]], list[bool]]:
     features, labels = [], []
     for design in csv.DictReader(manifest.read_text().splitlines(), delimiter="\t"):
-        text = subprocess.check_output([HTSCAN, "features", manifest.parent / design["path"]], text=True)
+        text = subprocess.check_output(
+            [HTSCAN, "features", "-q", manifest.parent / design["path"]], text=True
+        )
         features.append([float(value) for value in text.splitlines()[1].split(",")[1:]])
         labels.append(design["label"] == "trojan")
     return features, labels

@@ -39,7 +39,8 @@ make_designs() {
     awk -F '\t' -v to="$1/" 'NR == 1 { print > (to "trojan.tsv"); print > (to "clean.tsv"); next }
         { print > (to ($2 == "trojan" ? "trojan" : "clean") ".tsv") }' "$1/manifest.tsv"
     if [ "$clean" = bare ]; then
-        "$htscan" mutate "$host" -o "$1/bare" --count "$2" --rewrite rename -q
+        printf 'id,label,path\nhost,clean,"%s"\n' "$host" >host.csv
+        "$htscan" mutate host.csv -o "$1/bare" --count "$2" --rewrite rename -q
     fi
 }
 
