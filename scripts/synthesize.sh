@@ -102,10 +102,13 @@ library() {
 
 again() {
     local id label family set path
+    echo 'module dff (input CK, D, RN, SN, output reg Q);
+        always @(posedge CK, negedge RN, negedge SN) if (!RN) Q <= 0; else if (!SN) Q <= 1; else Q <= D;
+    endmodule' >"$2/dff.sv"
     printf 'id\tlabel\tfamily\tset\tpath\n'
     tail -n +2 "$1/manifest.tsv" | while IFS=$'\t' read -r id label family set path _; do
         {
-            echo "read_verilog $1/flip-flops.v $1/$path; hierarchy -auto-top; proc; flatten -noscopeinfo"
+            echo "read_verilog -sv $2/dff.sv $1/$path; proc; flatten -noscopeinfo; delete dff; opt"
             mapping '+strash;dc2;dc2;dch;map,-a' "$2/$path"
         } | yosys -q -s /dev/stdin >/dev/null
         printf '%s\t%s\t%s\t%s\t%s\n' "$id" "$label" "$family" "$set" "$path"

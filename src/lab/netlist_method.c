@@ -34,7 +34,7 @@ static const SettingInfo SETTINGS[NETLIST_SETTING_COUNT] = {
                           NULL, false, false},
     [NETLIST_TREES] = {"trees", "200", 1, 1e4, "trees that score the gates", "100,200,400", true, false},
     [NETLIST_DEPTH] = {"depth", "7", 1, 12, "levels of those trees", "6,7,8", true, false},
-    [NETLIST_FALSE_ALARMS] = {"false-alarms", "0.045", 0, 1,
+    [NETLIST_FALSE_ALARMS] = {"false-alarms", "0.05", 0, 1,
                               "share of clean designs that the threshold may flag", NULL, false, false},
 };
 

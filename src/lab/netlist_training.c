@@ -21,7 +21,8 @@ static const float MATCHING_F1 = 0.6F, STRAY_PRECISION = 0.05F;
 static const float CLOSE_F1 = 0.85F;  // from here on, a region is measured much as the Trojan itself
 static const float CONE_BONUS = 0.1F; // a cone is preferred to a patch that matches a little better
 static const float SIZE_JITTER = 0.25F, COUNT_JITTER = 0.1F;
-static const double TRIGGER_ALARMS = 0.55; // the trigger verdict's part of the false alarms
+static const float LISTED_KNOWN_WEIGHT = 6; // it has one host, where a grafted Trojan has dozens
+static const double TRIGGER_ALARMS = 0.5;   // the trigger verdict's part of the false alarms
 
 typedef struct {
     const NetlistSample *data;
@@ -201,7 +202,8 @@ static void add_known_rows(Lesson *lesson, const Region *region, Random *random)
         row[REGION_joint_rarity] = jittered(row[REGION_joint_rarity], wide, random);
         row[REGION_state_share] = row[REGION_states] / row[REGION_vertices];
         row[REGION_taps_per_gate] = row[REGION_taps] / row[REGION_size];
-        table_add(&lesson->rows[STAGE_KNOWN], row, true, lesson->trojan_weight / KNOWN_COPIES);
+        table_add(&lesson->rows[STAGE_KNOWN], row, true,
+                  lesson->trojan_weight * (lesson->is_published ? LISTED_KNOWN_WEIGHT : 1) / KNOWN_COPIES);
     }
 }
 
@@ -283,7 +285,7 @@ static void train_region_stage(const Trainer *trainer, Stage stage, uint32_t lef
     options.shape.depth = stage == STAGE_TRIGGER ? 4 : 5;
     options.shape.l2 = stage == STAGE_TRIGGER ? 15 : 5;
     options.feature_share = stage == STAGE_KNOWN ? 0.5F : 0.3F;
-    options.rounds = stage == STAGE_TRIGGER ? 300 : 180;
+    options.rounds = stage == STAGE_FIT ? 150 : 300;
     options.sample_rows = 12000;
     options.seed = trainer->training->seed;
     options.jobs = trainer->training->jobs;

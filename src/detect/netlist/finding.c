@@ -117,7 +117,8 @@ static uint32_t choose_trigger(const NetlistFindings *maker, const Region *regio
         rarity_of(facts, region->root, &value) >= ROOT_RARITY)
         return region->root;
     uint32_t best = NO_VERTEX;
-    float most = INNER_RARITY;
+    // Among thousands of gates, some are rare by chance.
+    float most = fmaxf(INNER_RARITY, 2 * log2f(region->features[REGION_size]) - INNER_RARITY);
     Neighbours members = region_members(maker->regions, region);
     for (uint32_t i = 0; i < members.count; i++) {
         uint32_t vertex = members.items[i];
