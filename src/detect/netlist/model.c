@@ -24,7 +24,10 @@ void netlist_model_free(NetlistModel *model) {
         ensemble_free(&model->stages[stage]);
 }
 
+// Trees give no region odds of more than a few hundred to one, so past some 20,000 vertices the penalty grows
+// slowly: at the full rate, no Trojan in a million gates could be found.
 double netlist_size_penalty(const NetlistFacts *facts) {
-    const double usual_vertices = 4000;
-    return log(fmax(facts->skeleton.count / usual_vertices, 1));
+    const double usual_vertices = 4000, knee = 1.6, slope_beyond = 0.2;
+    double excess = log(fmax(facts->skeleton.count / usual_vertices, 1));
+    return fmin(excess, knee + slope_beyond * (excess - knee));
 }
