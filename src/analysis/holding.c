@@ -4,7 +4,7 @@
 
 #include "circuit/build.h"
 
-enum { LONGEST_WAY = 1500, VISITS_PER_CHANGE = 64 };
+enum { MOST_STATES = 64, LONGEST_WAY = 1500, VISITS_PER_CHANGE = 64 };
 
 static NodeId value_of(const Holding *holding, NodeId node) {
     node = holding_value(holding, node);
@@ -75,6 +75,28 @@ static NodeId simplify(Holding *holding, NodeId id) {
                : NO_NODE;
 }
 
+// Works out what the register's choices come to if it has this value. Undo it with forget().
+static void assume(Holding *holding, NodeId id, NodeId value) {
+    Neighbours inputs = graph_neighbours(&holding->updates->inputs, id, FANIN);
+    holding->assumed[id] = value;
+    for (uint32_t i = 0; i < inputs.count; i++) {
+        NodeId input = inputs.items[i];
+        Neighbours operands = graph_neighbours(&holding->running->graph, input, FANIN);
+        bool may_change = circuit_op(&holding->running->circuit, input) == OP_EQUAL;
+        for (uint32_t k = 0; !may_change && k < operands.count; k++)
+            may_change = value_of(holding, operands.items[k]) != holding_value(holding, operands.items[k]);
+        if (may_change && !holding->becomes[input])
+            holding->assumed[input] = simplify(holding, input);
+    }
+}
+
+static void forget(Holding *holding, NodeId id) {
+    Neighbours inputs = graph_neighbours(&holding->updates->inputs, id, FANIN);
+    holding->assumed[id] = NO_NODE;
+    for (uint32_t i = 0; i < inputs.count; i++)
+        holding->assumed[inputs.items[i]] = NO_NODE;
+}
+
 // The constant that a register keeps for ever, or NO_NODE.
 static NodeId stuck_value(Holding *holding, NodeId id) {
     const Circuit *circuit = &holding->running->circuit;
@@ -82,23 +104,44 @@ static NodeId stuck_value(Holding *holding, NodeId id) {
     NodeId start = circuit_operand(circuit, id, STATE_INITIAL);
     if (circuit_is_constant(circuit, holding_value(holding, next)))
         return holding_value(holding, next);
-    Neighbours inputs = graph_neighbours(&holding->updates->inputs, id, FANIN);
-    holding->assumed[id] = start;
-    holding->effort += inputs.count;
-    for (uint32_t i = 0; i < inputs.count; i++) {
-        NodeId input = inputs.items[i];
-        Neighbours operands = graph_neighbours(&holding->running->graph, input, FANIN);
-        bool may_change = circuit_op(circuit, input) == OP_EQUAL;
-        for (uint32_t k = 0; !may_change && k < operands.count; k++)
-            may_change = value_of(holding, operands.items[k]) != holding_value(holding, operands.items[k]);
-        if (may_change && !holding->becomes[input])
-            holding->assumed[input] = simplify(holding, input);
-    }
+    assume(holding, id, start);
     bool stays = value_of(holding, next) == start;
-    holding->assumed[id] = NO_NODE;
-    for (uint32_t i = 0; i < inputs.count; i++)
-        holding->assumed[inputs.items[i]] = NO_NODE;
+    forget(holding, id);
     return stays ? start : NO_NODE;
+}
+
+// Adds the constants that the tree of choices can still give. False if it can give anything else.
+static bool add_next_states(Holding *holding, NodeId next, IndexArray *states) {
+    const Circuit *circuit = &holding->running->circuit;
+    vertex_set_clear(&holding->searched);
+    holding->work.count = 0;
+    array_push(&holding->work, next);
+    while (holding->work.count) {
+        NodeId node = value_of(holding, array_pop(&holding->work));
+        if (circuit_is_constant(circuit, node) && !indices_hold(states, node))
+            array_push(states, node);
+        else if (circuit_op(circuit, node) == OP_MUX && vertex_set_add(&holding->searched, node))
+            array_append(&holding->work, circuit_operands(circuit, node) + MUX_ZERO, 2);
+        else if (circuit_op(circuit, node) != OP_MUX && !circuit_is_constant(circuit, node))
+            return false;
+    }
+    return true;
+}
+
+uint32_t holding_reachable_states(Holding *holding, NodeId id) {
+    const Circuit *circuit = &holding->running->circuit;
+    IndexArray states = {0};
+    array_push(&states, circuit_operand(circuit, id, STATE_INITIAL));
+    bool is_known = true;
+    for (size_t at = 0; is_known && at < states.count; at++) {
+        assume(holding, id, states.items[at]);
+        is_known = add_next_states(holding, circuit_operand(circuit, id, STATE_NEXT), &states) &&
+                   states.count <= MOST_STATES;
+        forget(holding, id);
+    }
+    uint32_t count = is_known ? (uint32_t)states.count : 0;
+    array_free(&states);
+    return count;
 }
 
 // An LFSR or a ring whose seed is not known seems stuck at zero from the start. It counts once it cannot
@@ -139,7 +182,7 @@ static void reconsider(Holding *holding, NodeId id) {
 
 static bool spread_constants(Holding *holding, size_t most) {
     IndexArray *registers = &holding->touched_registers.members;
-    for (size_t visits = 0; holding->work.count || registers->count; visits++, holding->effort++) {
+    for (size_t visits = 0; holding->work.count || registers->count; visits++) {
         if (holding->changed.members.count > most || visits > most * VISITS_PER_CHANGE)
             return false;
         if (holding->work.count) {
@@ -188,11 +231,10 @@ static bool is_observed(Holding *holding, NodeId start, uint32_t nearest_change)
     for (size_t at = 0; !is_found && at < searched->count; at++) {
         NodeId id = searched->items[at];
         Neighbours users = graph_neighbours(&holding->running->graph, id, FANOUT);
-        for (uint32_t i = 0; !is_found && i < users.count; i++, holding->effort++)
+        for (uint32_t i = 0; !is_found && i < users.count; i++)
             is_found = still_reads(holding, users.items[i], id) &&
                        has_open_way(holding, users.items[i], nearest_change);
     }
-    holding->effort += searched->count;
     return is_found;
 }
 
@@ -253,14 +295,18 @@ void holding_init(Holding *holding, Running *running, const Updates *updates) {
                          .becomes = NEW(NodeId, count),
                          .is_unused = NEW(bool, count),
                          .is_always_stuck = NEW(bool, count),
+                         .state_counts = NEW(uint8_t, count),
                          .assumed = NEW(NodeId, count)};
     vertex_set_init(&holding->changed, count);
     vertex_set_init(&holding->touched_registers, count);
     vertex_set_init(&holding->observed, count);
     vertex_set_init(&holding->searched, count);
-    for (NodeId id = 1; id < count; id++)
+    for (NodeId id = 1; id < count; id++) {
         if (circuit_op(&running->circuit, id) == OP_REGISTER)
             holding->is_always_stuck[id] = stuck_value(holding, id) != NO_NODE;
+        if (arms_are_state_machine(updates->arms[id]))
+            holding->state_counts[id] = (uint8_t)holding_reachable_states(holding, id);
+    }
 }
 
 void holding_free(Holding *holding) {
@@ -272,6 +318,7 @@ void holding_free(Holding *holding) {
     free(holding->is_unused);
     free(holding->is_always_stuck);
     free(holding->assumed);
+    free(holding->state_counts);
     array_free(&holding->work);
     array_free(&holding->operands);
     map_free(&holding->stand_ins);

@@ -16,8 +16,7 @@ typedef struct {
     NodeId *becomes;   // by node: a constant, the node that it merely passes on, or NO_NODE
     bool *is_unused;   // by node: it no longer reaches a sink
 
-    uint64_t effort; // nodes looked at so far, by all calls
-
+    uint8_t *state_counts; // by state machine: holding_reachable_states() with nothing held
     bool *is_always_stuck; // by register: never leaves its initial value, whatever is held
     NodeId *assumed;       // by node, while one register is tried
     VertexSet touched_registers, observed, searched;
@@ -30,6 +29,9 @@ void holding_free(Holding *holding);
 
 // False if more than `most` nodes change; the outcome is then of no use.
 bool holding_apply(Holding *holding, NodeId node, NodeId constant, size_t most);
+
+// How many values a register that takes only constants can still reach; 0 if that is not known.
+uint32_t holding_reachable_states(Holding *holding, NodeId id);
 
 // The node itself if it did not change.
 static inline NodeId holding_value(const Holding *holding, NodeId node) {

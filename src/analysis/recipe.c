@@ -4,14 +4,14 @@
 
 #define UNMET UINT64_MAX
 
-enum { MOST_PASSES = 256 };
+enum { MOST_PASSES = 256, LONGEST_LEAD = 16 };
 static const uint64_t HIGHEST_COST = 1ULL << 48;
 
 typedef struct {
     uint64_t cost;
     uint64_t shape; // of the whole derivation; settles ties without regard to order
     uint32_t way, stages;
-    bool is_collected;
+    uint32_t lead; // one more than Need.lead, once it is part of the recipe
 } Choice;
 
 struct RecipeSolver {
@@ -85,17 +85,30 @@ static void add_need(Recipe *recipe, Need need) {
 }
 
 static void collect_needs(RecipeSolver *solver) {
+    const Goals *goals = &solver->goals;
+    solver->choices.items[0].lead = 1;
     array_push(&solver->work, 0);
     while (solver->work.count) {
-        Choice *choice = &solver->choices.items[array_pop(&solver->work)];
-        if (choice->is_collected)
-            continue;
-        choice->is_collected = true;
-        const Way *way = &solver->goals.ways.items[choice->way];
-        if (way->has_need)
-            add_need(&solver->recipe, way->need);
-        for (uint32_t i = 0; i < way->part_count; i++)
-            array_push(&solver->work, solver->goals.parts.items[way->first_part + i]);
+        uint32_t goal = array_pop(&solver->work);
+        Choice choice = solver->choices.items[goal];
+        const Way *way = &goals->ways.items[choice.way];
+        uint32_t lead = choice.lead + (circuit_op(&goals->holding->running->circuit,
+                                                  goals->goals.items[goal].node) == OP_REGISTER);
+        for (uint32_t i = 0; i < way->part_count; i++) {
+            uint32_t part = goals->parts.items[way->first_part + i];
+            if (solver->choices.items[part].lead < MIN_OF(lead, LONGEST_LEAD)) {
+                solver->choices.items[part].lead = MIN_OF(lead, LONGEST_LEAD);
+                array_push(&solver->work, part);
+            }
+        }
+    }
+    for (size_t goal = 0; goal < solver->choices.count; goal++) {
+        Choice choice = solver->choices.items[goal];
+        if (choice.lead && goals->ways.items[choice.way].has_need) {
+            Need need = goals->ways.items[choice.way].need;
+            need.lead = choice.lead - 1;
+            add_need(&solver->recipe, need);
+        }
     }
 }
 

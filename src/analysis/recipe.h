@@ -24,8 +24,9 @@ typedef struct {
 typedef struct {
     NeedKind kind;
     Goal goal;
-    NodeId other; // for NEED_MATCH
-    float bits;   // -log2 of its chance, or log2 of the steps to count
+    NodeId other;  // for NEED_MATCH
+    float bits;    // -log2 of its chance, or log2 of the steps to count
+    uint32_t lead; // registers between it and the effect: a need with more must be met earlier
 } Need;
 
 typedef struct {

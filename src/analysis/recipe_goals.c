@@ -76,7 +76,7 @@ static void way_by_need(Expander *expander, NeedKind kind, Goal goal, NodeId oth
     Way *way = &array_last(&expander->goals->ways);
     way->cost = (uint32_t)lround(bits * COST_PER_BIT);
     way->has_need = true;
-    way->need = (Need){kind, goal, other, (float)way->cost / COST_PER_BIT};
+    way->need = (Need){kind, goal, other, (float)way->cost / COST_PER_BIT, 0};
 }
 
 static void way_by_chance(Expander *expander, Goal goal) {
@@ -98,10 +98,22 @@ static void compare_with(Expander *expander, NodeId node, NodeId constant, bool 
     }
 }
 
+// A frozen word differs when what froze it does. Conditions and state are asked for their values.
+static bool follows_from_operands(const Holding *holding, NodeId id) {
+    const Circuit *circuit = &holding->running->circuit;
+    Node node = *circuit_node(circuit, id);
+    if (node.width == 1 || node.op == OP_SLICE)
+        return false;
+    for (uint32_t i = 0; i < node.operand_count; i++)
+        if (holding_froze(holding, circuit_operand(circuit, id, i)))
+            return true;
+    return false;
+}
+
 static void expand_difference(Expander *expander, NodeId id) {
     const Holding *holding = expander->holding;
     const Circuit *circuit = expander->circuit;
-    if (holding_froze(holding, id)) {
+    if (holding_froze(holding, id) && !follows_from_operands(holding, id)) {
         compare_with(expander, id, holding->becomes[id], false);
         return;
     }
@@ -226,7 +238,7 @@ static void expand_sum(Expander *expander, Goal goal) {
 static void expand_register(Expander *expander, Goal goal) {
     const Circuit *circuit = expander->circuit;
     Arms arms = expander->holding->updates->arms[goal.node];
-    bool keeps_state = arms.holds || arms.counts || arms.constants > 1;
+    bool keeps_state = arms.holds || arms.counts || arms.constants > 1 || (arms.constants && !arms.choices);
     if (keeps_state && (!arms.loads || circuit_width(circuit, goal.node) == 1) &&
         constant_meets(circuit, circuit_operand(circuit, goal.node, STATE_INITIAL), goal))
         begin_way(expander);

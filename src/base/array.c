@@ -32,6 +32,13 @@ void *array_resized(void *items, size_t *count, size_t *capacity, size_t wanted,
     return items;
 }
 
+bool indices_hold(const IndexArray *indices, uint32_t index) {
+    for (size_t i = 0; i < indices->count; i++)
+        if (indices->items[i] == index)
+            return true;
+    return false;
+}
+
 static int compare_indices(const void *a, const void *b) {
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }

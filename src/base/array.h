@@ -56,5 +56,7 @@ void *array_spliced(void *items, size_t *count, size_t *capacity, const void *so
                     size_t size);
 void *array_resized(void *items, size_t *count, size_t *capacity, size_t wanted, size_t size);
 
+// Looks at each in turn.
+bool indices_hold(const IndexArray *indices, uint32_t index);
 // Sorts in rising order and drops repeats.
 void indices_sort_unique(IndexArray *indices);

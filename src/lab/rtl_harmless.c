@@ -46,14 +46,30 @@ static void add_random_source(Draft *draft) {
     draft_output(draft, width, draft_lfsr(draft, width, draft_chance(draft, 0.5) ? draft_flag(draft) : NULL));
 }
 
+static void add_scratch_logic(Draft *draft) {
+    HostSignal data = draft_word(draft, 8, 64);
+    const char *noise = draft_lfsr(draft, 32, draft_flag(draft));
+    const char *mixed = draft_register(draft, 64, "0");
+    draft_update(
+        draft, mixed, "0",
+        draft_text(draft, "if (%s) %s <= {2{%s}} ^ %s;", draft_flag(draft), mixed, noise, data.name));
+}
+
 const char *draft_harmless(Draft *draft) {
     static const struct {
         const char *kind;
         void (*write)(Draft *);
-    } FEATURES[] = {{"setting", add_setting},    {"status", add_status_flag},
-                    {"status", add_status_flag}, {"statistic", add_statistic},
-                    {"checksum", add_checksum},  {"random-source", add_random_source}};
-    size_t chosen = random_below(draft->random, COUNT_OF(FEATURES));
+        bool needs_pin; // in an inner module the new pin is left open, like a feature that nobody uses
+    } FEATURES[] = {{"setting", add_setting, true},
+                    {"status", add_status_flag, true},
+                    {"statistic", add_statistic, false},
+                    {"checksum", add_checksum, false},
+                    {"random-source", add_random_source, false},
+                    {"leftover", add_scratch_logic, false}};
+    size_t chosen = 0;
+    do
+        chosen = random_below(draft->random, COUNT_OF(FEATURES));
+    while (FEATURES[chosen].needs_pin && !draft->host->is_top);
     FEATURES[chosen].write(draft);
     return FEATURES[chosen].kind;
 }

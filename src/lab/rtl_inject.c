@@ -3,7 +3,7 @@
 #include "lab/rtl_draft.h"
 
 enum { TRIES = 8 };
-static const double ALWAYS_ON_SHARE = 0.1, SECOND_PAYLOAD_SHARE = 0.25;
+static const double ALWAYS_ON_SHARE = 0.16, SECOND_PAYLOAD_SHARE = 0.25;
 
 static void write_trojan(RtlVariant *variant, Draft *draft) {
     const char *condition = NULL;
@@ -42,8 +42,7 @@ bool rtl_inject(RtlVariant *variant, const Design *host, const LoadOptions *opti
         RtlHost place = {0};
         if (!rtl_host_pick(&place, host, random))
             return false;
-        // A new pin of an inner module would lead nowhere, which is not how honest features look.
-        bool is_made = (is_infected || place.is_top) && try_variant(variant, &place, is_infected, random);
+        bool is_made = try_variant(variant, &place, is_infected, random);
         rtl_host_free(&place);
         if (is_made)
             return true;

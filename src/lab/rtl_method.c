@@ -10,14 +10,14 @@
 enum { USUAL_HOSTS = 100, MOST_EXTRA_FACTOR = 10, USUAL_NODES = 3000, HARMLESS_EVERY = 6 };
 
 static const SettingInfo SETTINGS[RTL_SETTING_COUNT] = {
-    [RTL_INJECTIONS] = {"injections", "30", 0, 1e4, "variants made from each clean design", NULL, true, true},
+    [RTL_INJECTIONS] = {"injections", "48", 0, 1e4, "variants made from each clean design", NULL, true, true},
     [RTL_PARTS] = {"parts", "both", 0, 0, "what the trees see: circuit, attention or both", NULL, false,
                    false},
     [RTL_BOOSTING] = {"boosting", "gradient", 0, 0, "how trees are added: gradient or shapley", NULL, false,
                       false},
     [RTL_TREE_COUNT] = {"trees", "300", 1, 1e4, "trees in the ensemble", "150,300,600", true, false},
     [RTL_DEPTH] = {"depth", "5", 1, 12, "levels of a tree", "4,5,6", true, false},
-    [RTL_FALSE_ALARMS] = {"false-alarms", "0.04", 0, 1, "share of clean designs that the threshold may flag",
+    [RTL_FALSE_ALARMS] = {"false-alarms", "0.05", 0, 1, "share of clean designs that the threshold may flag",
                           NULL, false, false},
 };
 

@@ -29,9 +29,16 @@ static const char *masked_secret(Attack *attack, uint32_t *width) {
     Draft *draft = attack->draft;
     HostSignal bits = secret(draft, *width);
     uint32_t mask_width = draft_between(draft, 8, 32);
-    const char *mask = draft_lfsr(draft, mask_width, attack->trigger);
+    const char *pace = attack->trigger || draft_chance(draft, 0.75) ? attack->trigger : draft_flag(draft);
+    const char *mask = draft_lfsr(draft, mask_width, pace);
     uint32_t copies = draft_chance(draft, 0.3) ? draft_between(draft, 2, 8) : 1;
     *width = bits.width * copies;
+    if (draft_chance(draft, 0.3)) {
+        const char *copy = draft_register(draft, bits.width, "0");
+        draft_update(draft, copy, "0",
+                     draft_text(draft, "if (%s) %s <= %s;", draft_flag(draft), copy, bits.name));
+        bits.name = copy;
+    }
     const char *value =
         draft_wire(draft, bits.width,
                    draft_text(draft, "%s ^ {%" PRIu32 "{%s}}", bits.name, bits.width / mask_width + 1, mask));
@@ -78,7 +85,7 @@ static const char *serial_secret(Attack *attack) {
 static const char *wrong_value(Attack *attack, const char *ordinary) {
     Draft *draft = attack->draft;
     uint32_t width = attack->victim.target.width;
-    switch (random_below(draft->random, width > 1 ? 10 : 6)) {
+    switch (random_below(draft->random, width > 1 ? 12 : 6)) {
     case 0:
     case 1:
         return draft_text(draft, "%" PRIu32 "'d0", width);
@@ -93,6 +100,13 @@ static const char *wrong_value(Attack *attack, const char *ordinary) {
         return secret(draft, width).name;
     case 7:
         return draft_text(draft, "(%s) + %" PRIu32, ordinary, draft_between(draft, 1, 4));
+    case 8:
+        return draft_text(draft, "((%s) << %" PRIu32 ") | ((%s) >> %" PRIu32 ")", ordinary, width / 2,
+                          ordinary, width - width / 2);
+    case 9: {
+        const char *bits = secret(draft, 4 * width).name;
+        return draft_text(draft, "%s >> %s", bits, draft_word(draft, 2, 3).name);
+    }
     default:
         return draft_text(draft, "(%s) %s %s", ordinary, draft_chance(draft, 0.6) ? "^" : "|",
                           draft_constant(draft, width));
@@ -113,6 +127,22 @@ static bool replace_value(Attack *attack) {
     surround(draft, value,
              draft_text(draft, "%s ? %s : (", attack->trigger, wrong_value(attack, source_of(draft, value))),
              ")");
+    return true;
+}
+
+// One name or number deep inside the expression is swapped.
+static bool replace_operand(Attack *attack) {
+    Draft *draft = attack->draft;
+    const SyntaxNode *operand = attack->victim.statement->children[1];
+    while (operand->kind == SYNTAX_BINARY || operand->kind == SYNTAX_CONDITIONAL)
+        operand = operand->children[random_below(draft->random, operand->count)];
+    if (operand == attack->victim.statement->children[1] ||
+        !edits_can_reach(&draft->host->design->workspace.sources, operand->span))
+        return false;
+    surround(
+        draft, operand,
+        draft_text(draft, "(%s ? %s : ", attack->trigger, wrong_value(attack, source_of(draft, operand))),
+        ")");
     return true;
 }
 
@@ -200,8 +230,8 @@ static bool burn_power(Attack *attack) {
     Draft *draft = attack->draft;
     uint32_t width = draft_one_of(draft, WIDTHS);
     const char *enable = attack->trigger;
-    if (draft_chance(draft, 0.3)) {
-        if (draft_chance(draft, 0.5) || !enable)
+    if (enable && draft_chance(draft, 0.3)) {
+        if (draft_chance(draft, 0.5))
             masked_secret(attack, &width);
         else
             draft_wire(draft, 1, serial_secret(attack));
@@ -243,11 +273,16 @@ const char *draft_payload(Draft *draft, const char *condition) {
         const char *kind;
         bool (*write)(Attack *);
         uint32_t weight, always_on_weight;
-    } PAYLOADS[] = {{"replace", replace_value, 8, 0},    {"mask", mask_value, 6, 0},
-                    {"override", have_last_word, 5, 0},  {"stall", stall, 3, 0},
-                    {"condition", bend_condition, 4, 0}, {"reset", force_reset, 2, 0},
-                    {"leak-pin", leak_by_new_pin, 4, 8}, {"leak-result", leak_into_result, 0, 8},
-                    {"power", burn_power, 2, 4}};
+    } PAYLOADS[] = {{"replace", replace_value, 8, 0},
+                    {"mask", mask_value, 6, 0},
+                    {"operand", replace_operand, 8, 0},
+                    {"override", have_last_word, 5, 0},
+                    {"stall", stall, 3, 0},
+                    {"condition", bend_condition, 4, 0},
+                    {"reset", force_reset, 2, 0},
+                    {"leak-pin", leak_by_new_pin, 5, 8},
+                    {"leak-result", leak_into_result, 0, 5},
+                    {"power", burn_power, 2, 2}};
     for (;;) {
         Attack attack = {draft, condition, pick_victim(draft)};
         size_t chosen = random_below(draft->random, COUNT_OF(PAYLOADS));

@@ -11,7 +11,7 @@
 #include "learn/ensemble_file.h"
 
 enum { FOLDS = 3, ALL_FOLDS = FOLDS, PICKING_TREES = 60, EASY_NEGATIVE_STEP = 6 };
-static const float PUBLISHED_WEIGHT = 3, HARD_NEGATIVE_OUTPUT = -5;
+static const float TELLING_RARITY = 7, PUBLISHED_WEIGHT = 3, HARD_NEGATIVE_OUTPUT = -5;
 
 typedef struct {
     MeasureRow measures;
@@ -27,6 +27,12 @@ typedef struct {
     int8_t trend[MEASURE_COUNT];
 } Trainer;
 
+// An injected trigger can land on signals so narrow that it is no different from honest logic.
+static bool stands_out(const CandidateMeasures *measures) {
+    return measures->rarity >= TELLING_RARITY || measures->own_sticky > 0 || measures->masked_bits > 0 ||
+           (measures->reaches_nothing > 0 && measures->own_generator_bits > 0);
+}
+
 static void gather(Trainer *trainer) {
     Samples samples = trainer->training->samples;
     Map families = {0};
@@ -40,10 +46,11 @@ static void gather(Trainer *trainer) {
             rivals += data->rows.items[k].is_trojan;
         for (size_t k = 0; k < data->rows.count; k++) {
             const RtlRow *row = &data->rows.items[k];
-            float weight = samples.items[i]->is_generated ? 1 : PUBLISHED_WEIGHT;
+            bool is_faint = row->is_trojan && !stands_out(&row->measures.named);
+            float weight = samples.items[i]->is_generated || is_faint ? 1 : PUBLISHED_WEIGHT;
             Bag bag = {data->triples.items + row->first_triple, row->triple_count, row->is_trojan,
                        row->is_trojan ? weight / (float)rivals : 1};
-            if (row->triple_count)
+            if (row->triple_count && !(is_faint && samples.items[i]->is_generated))
                 array_push(&trainer->examples, {row->measures, bag, i, fold, 0});
         }
     }
@@ -65,13 +72,10 @@ static Ensemble grow_trees(Trainer *trainer, uint32_t left_out, uint32_t trees, 
     options.feature_share = 0.4F;
     options.seed = trainer->training->seed;
     options.jobs = trainer->training->jobs;
-    Ensemble ensemble = {0};
-    if (by_shapley) {
+    if (by_shapley)
         table_balance(&table, 0.3);
-        shapley_boost(&ensemble, &table, &options);
-    } else {
-        gradient_boost(&ensemble, &table, &options);
-    }
+    Ensemble ensemble = {0};
+    (by_shapley ? shapley_boost : gradient_boost)(&ensemble, &table, &options);
     table_free(&table);
     for (size_t i = 0; i < trainer->examples.count; i++) {
         Example *example = &trainer->examples.items[i];
@@ -140,8 +144,8 @@ static int compare_falling(const void *a, const void *b) {
     return COMPARE(*(const float *)b, *(const float *)a);
 }
 
-// Fits the scores to whole designs, each as suspicious as its worst candidate. It then lowers them, as a
-// smaller prior would, until no more than the allowed share of clean designs pass one half.
+// Fits the scores to whole designs, each as suspicious as its worst candidate. It then moves them, as another
+// prior would, until the allowed share of clean designs pass one half.
 static void calibrate(const Trainer *trainer, Ensemble *ensemble) {
     Samples samples = trainer->training->samples;
     Table designs = {.columns = 1};
@@ -165,10 +169,10 @@ static void calibrate(const Trainer *trainer, Ensemble *ensemble) {
     array_sort(&clean, compare_falling);
     size_t allowed = (size_t)(trainer->training->settings[RTL_FALSE_ALARMS].number * (double)clean.count);
     // A handful of clean designs cannot show a rate of a few per cent.
-    double first_spared =
-        allowed && allowed < clean.count ? ensemble_probability(ensemble, clean.items[allowed]) : 0;
-    if (first_spared >= SUSPECT_SCORE)
-        ensemble->calibration.offset -= (float)log(first_spared / fmax(1 - first_spared, 1e-9)) + 0.01F;
+    if (allowed && allowed < clean.count) {
+        double border = ensemble_probability(ensemble, (clean.items[allowed - 1] + clean.items[allowed]) / 2);
+        ensemble->calibration.offset -= (float)log(fmax(border, 1e-9) / fmax(1 - border, 1e-9));
+    }
     array_free(&clean);
     table_free(&designs);
 }
@@ -210,6 +214,7 @@ static void fit(Trainer *trainer) {
         CandidateMeasures *measures = &trainer->examples.items[i].measures.named;
         *measures = (CandidateMeasures){.attention = measures->attention};
     }
+
     uint32_t trees = (uint32_t)training->settings[RTL_TREE_COUNT].number;
     Ensemble ensemble = grow_trees(trainer, ALL_FOLDS, trees, trainer->uses_shapley);
     for (uint32_t fold = 0; fold < FOLDS; fold++) {

@@ -106,9 +106,9 @@ static const char *magic_value(Draft *draft) {
 
 // Narrow signals such as states, counters and flags meet in a way that they seldom do.
 static const char *odd_state(Draft *draft) {
-    bool latches = draft_chance(draft, 0.3);
+    bool latches = draft_chance(draft, 0.5);
     const char *condition = draft_test(draft, draft_word(draft, 2, 8));
-    for (uint32_t terms = latches ? draft_between(draft, 1, 3) : draft_between(draft, 2, 4); terms; terms--) {
+    for (uint32_t terms = latches ? draft_between(draft, 0, 2) : draft_between(draft, 2, 4); terms; terms--) {
         HostSignal word = draft_word(draft, 2, 8);
         condition = both(draft, condition,
                          strstr(condition, word.name) ? draft_flag(draft) : draft_test(draft, word));
@@ -133,9 +133,35 @@ static const char *time_bomb(Draft *draft) {
     return lasting(draft, counted(draft, draft_one_of(draft, WIDTHS), NULL, NULL), 0.35);
 }
 
+// A field has one of several values, as for a class of instructions.
+static const char *class_of_values(Draft *draft) {
+    HostSignal field = draft_word(draft, 4, draft_between(draft, 3, 6));
+    const char *condition = draft_test(draft, field);
+    for (uint32_t left = draft_between(draft, 1, 8); left; left--)
+        condition = draft_text(draft, "%s || %s", condition, draft_test(draft, field));
+    return draft_text(draft, "(%s)", condition);
+}
+
+// The counter is stepped or cleared by a `case` over a field.
+static const char *counted_by_case(Draft *draft) {
+    HostSignal field = draft_word(draft, 4, draft_between(draft, 3, 8));
+    uint32_t width = draft_between(draft, 6, 20);
+    const char *count = draft_register(draft, width, "0");
+    const char *cases = "";
+    for (uint32_t left = draft_between(draft, 2, 10); left; left--)
+        cases = draft_text(draft, "%s      %s: %s <= %s;\n", cases, draft_constant(draft, field.width), count,
+                           left == 1 && draft_chance(draft, 0.6) ? "0" : draft_text(draft, "%s + 1", count));
+    draft_update(draft, count, "0", draft_text(draft, "case (%s)\n%s    endcase", field.name, cases));
+    return lasting(draft,
+                   draft_text(draft, "(%s > %" PRIu32 ")", count,
+                              draft_between(draft, 40, 1U << draft_between(draft, 6, width)) - 2),
+                   0.2);
+}
+
 static const char *event_count(Draft *draft) {
     bool is_rare = draft_chance(draft, 0.55);
-    const char *event = is_rare ? rare_state(draft, 4) : draft_flag(draft);
+    const char *event =
+        is_rare ? rare_state(draft, 4) : (draft_chance(draft, 0.4) ? class_of_values : draft_flag)(draft);
     const char *clear = NULL;
     if (draft_chance(draft, is_rare ? 0.45 : 0.15))
         clear = draft_chance(draft, 0.6) ? draft_text(draft, "!%s", draft_text(draft, "(%s)", event))
@@ -189,6 +215,22 @@ static const char *split_over_time(Draft *draft) {
     return lasting(draft, condition, 0.4);
 }
 
+// The stages of a sequence are the bits of one register.
+static const char *stage_bits(Draft *draft) {
+    HostSignal word = watched_word(draft);
+    uint32_t last = draft_between(draft, 1, 3);
+    const char *stages = draft_register(draft, last + 1, "0");
+    const char *steps = draft_text(draft, "%s[0] <= %s;", stages, draft_test(draft, word));
+    for (uint32_t stage = 1; stage <= last; stage++) {
+        const char *kept =
+            draft_chance(draft, 0.5) ? draft_text(draft, "%s[%" PRIu32 "] || ", stages, stage) : "";
+        steps = draft_text(draft, "%s\n      %s[%" PRIu32 "] <= %s%s[%" PRIu32 "] && %s;", steps, stages,
+                           stage, kept, stages, stage - 1, draft_test(draft, word));
+    }
+    draft_update(draft, stages, "0", draft_text(draft, "begin\n      %s\n    end", steps));
+    return draft_text(draft, "%s[%" PRIu32 "]", stages, last);
+}
+
 static const char *shift_pattern(Draft *draft) {
     HostSignal taken = draft_word(draft, 1, draft_chance(draft, 0.6) ? 1 : 8);
     uint32_t width =
@@ -215,11 +257,12 @@ const char *draft_trigger(Draft *draft, const char **condition) {
         const char *(*write)(Draft *);
         uint32_t weight;
     } TRIGGERS[] = {
-        {"value", magic_value, 8},           {"odd-state", odd_state, 4},
-        {"coincidence", coincidence, 1},     {"time-bomb", time_bomb, 6},
-        {"event-count", event_count, 8},     {"sequence", state_machine, 4},
-        {"flag-chain", flag_chain, 3},       {"split", split_over_time, 3},
-        {"shift-pattern", shift_pattern, 2}, {"two-stage", armed_then_value, 2},
+        {"value", magic_value, 8},       {"odd-state", odd_state, 7},
+        {"coincidence", coincidence, 1}, {"time-bomb", time_bomb, 6},
+        {"event-count", event_count, 8}, {"event-count", counted_by_case, 2},
+        {"sequence", state_machine, 4},  {"flag-chain", flag_chain, 3},
+        {"split", split_over_time, 3},   {"shift-pattern", shift_pattern, 3},
+        {"stage-bits", stage_bits, 2},   {"two-stage", armed_then_value, 2},
     };
     size_t chosen = 0;
     do

@@ -1,5 +1,8 @@
 #include "detect/rtl/extent.h"
 
+// Under one condition; the reader finds the rest below them.
+enum { SHOWN_ASSIGNMENTS = 2 };
+
 // A signal that is assigned names a node better than a port through which it is merely passed.
 static unsigned naming_rank(const Circuit *source, const Signal *signal, bool is_assigned) {
     Op op = circuit_op(source, signal->node);
@@ -145,6 +148,7 @@ static void mark_overriding_assignments(Marker *marker) {
     const Circuit *source = marker->source;
     uint32_t *cut_at =
         NEW(uint32_t, source->branches.count); // the statement whose condition rules a branch out
+    uint32_t *shown = NEW(uint32_t, source->statements.count);
     for (size_t i = 1; i < source->branches.count; i++) {
         Branch branch = source->branches.items[i];
         cut_at[i] = !cut_at[branch.parent] && is_never_taken(survey, branch) ? branch.statement
@@ -155,7 +159,8 @@ static void mark_overriding_assignments(Marker *marker) {
         if (owned_copy(survey, source->signals.items[assignment.signal].node))
             continue;
         if (cut_at[assignment.branch]) {
-            mark(marker, assignment.statement, ROLE_PAYLOAD);
+            if (shown[cut_at[assignment.branch]]++ < SHOWN_ASSIGNMENTS)
+                mark(marker, assignment.statement, ROLE_PAYLOAD);
             mark(marker, cut_at[assignment.branch], ROLE_PAYLOAD);
         }
         for (uint32_t at = assignment.statement; at && !marker->is_shared[at];
@@ -163,6 +168,7 @@ static void mark_overriding_assignments(Marker *marker) {
             marker->is_shared[at] = true;
     }
     free(cut_at);
+    free(shown);
 }
 
 // Marks its signals' declarations, and the largest blocks that assign nothing but them.
@@ -213,8 +219,11 @@ void extent_mark(const Extent *extent, const Overrides *overrides, MarkedSpans *
             circuit_op(&survey->running.circuit, changed->items[i]) != OP_REGISTER)
             mark_node(&marker, changed->items[i], extent_role(extent, changed->items[i]));
     // One statement may be both: `out = key == MAGIC ? secret : out`.
+    Span seed = extent_span(&survey->running, survey->candidate.seed);
     if (extent->trigger.members.count)
-        array_push(spans, {ROLE_TRIGGER, extent_span(&survey->running, survey->candidate.seed), 0});
+        array_push(spans, {ROLE_TRIGGER, seed, 0});
+    if (!overrides->list.count && indices_hold(&survey->spills, survey->candidate.seed))
+        array_push(spans, {ROLE_PAYLOAD, seed, 0});
     for (size_t i = 0; i < survey->spills.count && !overrides->list.count; i++) {
         Neighbours users = graph_neighbours(&survey->running.graph, survey->spills.items[i], FANOUT);
         for (uint32_t k = 0; k < users.count; k++)

@@ -5,13 +5,6 @@
 
 enum { FAR = 12, WIDEST_SEARCH = 400, FARTHEST_OUTPUT = 40 };
 
-static bool is_watched(const IndexArray *watched, NodeId node) {
-    for (size_t i = 0; i < watched->count; i++)
-        if (watched->items[i] == node)
-            return true;
-    return false;
-}
-
 // The operators between the nodes in `survey->scratch` and the nearest watched word, within the remaining
 // design. The search goes level by level, so where it gives up does not depend on any order.
 static float distance_to_watched(Survey *survey, const IndexArray *watched, Direction direction) {
@@ -21,7 +14,7 @@ static float distance_to_watched(Survey *survey, const IndexArray *watched, Dire
     for (unsigned distance = 0; distance < FAR && met->count <= WIDEST_SEARCH; distance++) {
         for (size_t end = met->count; at < end; at++) {
             NodeId node = met->items[at];
-            if (is_watched(watched, node) && circuit_width(&running->circuit, node) > 1)
+            if (indices_hold(watched, node) && circuit_width(&running->circuit, node) > 1)
                 return (float)distance;
             Neighbours next = graph_neighbours(&running->graph, node, direction);
             for (uint32_t i = 0; next.count <= WIDEST_SEARCH && i < next.count; i++) {
@@ -46,9 +39,10 @@ static float count_sibling_tests(const Survey *survey, const IndexArray *watched
         NodeId test = running_base(&survey->running, circuit_op(circuit, node) == OP_MUX
                                                          ? circuit_operand(circuit, node, MUX_SELECT)
                                                          : node);
-        if (circuit_op(circuit, test) == OP_EQUAL || circuit_op(circuit, test) == OP_LESS)
-            tests +=
-                (float)is_watched(watched, running_base(&survey->running, circuit_operand(circuit, test, 0)));
+        if ((circuit_op(circuit, test) == OP_EQUAL || circuit_op(circuit, test) == OP_LESS) &&
+            survey_decodes(circuit, test))
+            tests += (float)indices_hold(watched,
+                                         running_base(&survey->running, circuit_operand(circuit, test, 0)));
     }
     return tests;
 }
@@ -70,7 +64,7 @@ static void measure_override(Survey *survey, Override override, const IndexArray
         measures->over_data++;
     else
         measures->over_hold++;
-    measures->ordinary_choices = MAX_OF(measures->ordinary_choices, (float)arms.choices);
+
     float siblings = count_sibling_tests(survey, watched);
     measures->sibling_tests = MAX_OF(measures->sibling_tests, siblings);
 }
@@ -81,11 +75,14 @@ static void measure_victim(Survey *survey, NodeId victim, const IndexArray *watc
     Arms before = survey->updates.arms[victim];
     Arms after = updates_walk(&survey->updates, circuit_operand(circuit, victim, STATE_NEXT), victim,
                               survey->holding.becomes);
+    uint32_t states = survey->holding.state_counts[victim];
+    measures->lost_states +=
+        states ? (float)(states - holding_reachable_states(&survey->holding, victim)) : 0;
     measures->victim_registers++;
     measures->victim_states += (float)arms_are_state_machine(before);
     measures->victim_counters += (float)before.counts;
     measures->victim_choices = MAX_OF(measures->victim_choices, (float)after.choices);
-    measures->victim_is_watched = MAX_OF(measures->victim_is_watched, (float)is_watched(watched, victim));
+    measures->victim_is_watched = MAX_OF(measures->victim_is_watched, (float)indices_hold(watched, victim));
     if (arms_are_state_machine(before) || before.counts)
         measures->lost_values += (float)before.constants - (float)after.constants;
     measures->lost_sources +=

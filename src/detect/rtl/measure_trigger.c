@@ -4,6 +4,9 @@
 
 #include "detect/rtl/measures.h"
 
+// A constant with so many zeros for each one is a limit or an address, not a password.
+enum { SPARSENESS = 7 };
+
 typedef struct {
     NodeId signal;
     float bits;
@@ -51,6 +54,10 @@ static void add_need(const Survey *survey, Watches *watches, Need need, Candidat
             measures->round_count = 1;
         break;
     case NEED_HISTORY:
+        if (survey->updates.arms[need.goal.node].stirs || survey->updates.arms[need.goal.node].computes) {
+            measures->checksum_bits += need.bits;
+            break;
+        }
         measures->history_bits += need.bits;
         measures->arbitrary_bits +=
             (float)MIN_OF(bits_count_ones(&low, 64), need.goal.width - bits_count_ones(&low, 64));
@@ -71,7 +78,8 @@ static void measure_watch(const Survey *survey, Watch watch, CandidateMeasures *
     float covered = width > 64 ? (float)width : (float)bits_count_ones(&watch.covered, 64);
     measures->widest_watch = MAX_OF(measures->widest_watch, watch.bits);
     measures->arbitrary_bits += (float)MIN_OF(watch.ones, watch.zeros);
-    measures->zero_bits += (float)watch.zeros;
+    measures->zero_bits += watch.ones * SPARSENESS <= watch.zeros ? (float)(watch.ones + watch.zeros) : 0;
+    measures->checksum_bits += arms.computes && !arms.counts ? watch.bits : 0;
     measures->sequence_length =
         MAX_OF(measures->sequence_length, (float)(watch.ones + watch.zeros) / MAX_OF(covered, 1));
     measures->untested_bits += MAX_OF((float)width - watch.bits, 0);

@@ -1,6 +1,8 @@
 // The measures of a candidate's own logic, and of the damage that its absence does.
 #include "detect/rtl/measures.h"
 
+#include <math.h>
+
 #include "detect/rtl/extent.h"
 
 #define MEASURE_INFO(name, trend, meaning) {#name, meaning, trend},
@@ -15,12 +17,14 @@ static void measure_register(const Survey *survey, NodeId node, CandidateMeasure
     float width = (float)circuit_width(&survey->running.circuit, node);
     bool is_data = arms.loads && width > 1;
     measures->own_registers++;
+    measures->halted_bits +=
+        holding_froze(&survey->holding, node) && node != survey->candidate.seed ? width : 0;
     measures->own_share += width;
-    measures->own_choices += (float)arms.choices;
+
     measures->own_sticky += (float)survey_is_sticky(survey, node);
     if (arms.counts) {
         measures->own_counter_bits = MAX_OF(measures->own_counter_bits, width);
-        measures->own_counter_choices += (float)arms.choices;
+        measures->own_cleared_counters += (float)(arms.constants > 0);
         measures->own_loaded_counters += (float)is_data;
     } else if (arms_are_generator(arms)) {
         measures->own_generator_bits += width;
@@ -62,8 +66,10 @@ static void measure_own_node(const Survey *survey, NodeId node, CandidateMeasure
     Op op = circuit_op(circuit, node);
     float width = (float)circuit_width(circuit, node);
     NodeId step = NO_NODE;
-    measures->own_nodes +=
-        (float)(!op_is_wiring(op) && op != OP_NOT && (width > 1 || (op != OP_AND && op != OP_OR)));
+    // How many tests and choices a condition takes is a matter of style.
+    bool decides =
+        op == OP_EQUAL || op == OP_LESS || op == OP_MUX || (width == 1 && (op == OP_AND || op == OP_OR));
+    measures->own_nodes += (float)(!op_is_wiring(op) && op != OP_NOT && !decides);
     if (survey->running.is_sink[node]) {
         measures->dead_outputs++;
         measures->dead_output_bits += width;
@@ -78,17 +84,9 @@ static void measure_own_node(const Survey *survey, NodeId node, CandidateMeasure
         measures->masked_bits += width;
     else if (op == OP_XOR || op == OP_PARITY)
         measures->own_xor_bits += width;
-    else if (op == OP_EQUAL || op == OP_LESS)
-        measures->own_tests++;
+
     else if (op >= OP_ADD && op <= OP_SHIFT_RIGHT_SIGNED && !updates_stepped(&survey->running, node, &step))
         measures->own_arithmetic++;
-}
-
-static bool holds(const IndexArray *nodes, NodeId node) {
-    for (size_t i = 0; i < nodes->count; i++)
-        if (nodes->items[i] == node)
-            return true;
-    return false;
 }
 
 static void measure_taps(Survey *survey, CandidateMeasures *measures, const IndexArray *watched) {
@@ -101,7 +99,7 @@ static void measure_taps(Survey *survey, CandidateMeasures *measures, const Inde
         if (!vertex_set_add(&survey->scratch, base))
             continue;
         *(width > 1 ? &measures->tapped_words : &measures->tapped_flags) += 1;
-        if (width > 1 && !holds(watched, base)) {
+        if (width > 1 && !indices_hold(watched, base)) {
             measures->tapped_data_bits += width;
             measures->widest_tapped = MAX_OF(measures->widest_tapped, width);
         }
@@ -132,6 +130,13 @@ MeasureRow measures_take(Survey *survey) {
 
     NodeId seed = survey->candidate.seed;
     measures.own_share /= (float)MAX_OF(running->register_bits, 1);
+    measures.secrecy = fmaxf(measures.rarity - measures.zero_bits - measures.checksum_bits -
+                                 measures.state_bits - measures.host_counter_bits - measures.flag_bits,
+                             0);
+    measures.damage =
+        (float)((measures.dead_outputs > 0) + (measures.idle_input_bits > 0) + (measures.dead_memories > 0) +
+                (measures.stuck_data_bits > 0) + (measures.lost_values + measures.lost_states > 0) +
+                (measures.lost_sources > 0));
     measures.reaches_nothing = running->hops[seed] == UNOBSERVED;
     measures.always_on = survey_is_always_on(survey);
     measures.repeats = (float)map_get(&survey->shape_counts, running->shape[seed]) - 1;

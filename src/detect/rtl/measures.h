@@ -6,11 +6,15 @@
 // Name; the way in which it may move the score (1 up, -1 down, 0 either); meaning.
 #define RTL_MEASURES(X)                                                                                      \
     X(rarity, 1, "bits of luck or counting needed to act")                                                   \
+    X(secrecy, 1,                                                                                            \
+      "of those, bits from its own state or from data, not from zero tests or the design's control")         \
+    X(damage, -1, "ways in which the design is broken without it")                                           \
     X(stages, 0, "registers between its conditions and its effect")                                          \
     X(watched_signals, 0, "signals that must take certain values")                                           \
     X(widest_watch, 0, "bits asked of one signal")                                                           \
     X(arbitrary_bits, 1, "bits by which its constants differ from all zeros or all ones")                    \
-    X(zero_bits, 0, "bits that must be 0")                                                                   \
+    X(zero_bits, -1, "bits of signals that it tests for zero, or nearly")                                    \
+    X(checksum_bits, -1, "bits asked of registers that fold their own value in, as a CRC does")              \
     X(sequence_length, 1, "values that one signal must take in turn")                                        \
     X(input_bits, 0, "bits asked of inputs")                                                                 \
     X(data_bits, 1, "bits asked of signals that carry data")                                                 \
@@ -24,22 +28,21 @@
     X(untested_bits, 0, "bits of the watched signals that it ignores")                                       \
     X(count_bits, 1, "log2 of the steps that its counters must take")                                        \
     X(round_count, 0, "1 if a counter runs to a power of two, or just short of one")                         \
-    X(history_bits, 0, "bits that its shift registers must collect")                                         \
-    X(own_nodes, 0, "operators that serve nothing else")                                                     \
-    X(own_tests, 0, "of those, comparisons with constants")                                                  \
+    X(history_bits, 1, "bits that its shift registers must collect")                                         \
+    X(own_nodes, 0, "operators that serve nothing else, besides tests and choices")                          \
     X(own_arithmetic, 0, "of those, arithmetic other than counting")                                         \
     X(masked_bits, 1, "bits that it hides under a pseudo-random mask")                                       \
     X(own_xor_bits, 0, "bits of other XOR among its operators")                                              \
     X(own_registers, 0, "registers that serve nothing else")                                                 \
     X(own_sticky, 1, "of those, flags that latch for good")                                                  \
     X(own_counter_bits, 0, "of those, the widest counter")                                                   \
-    X(own_counter_choices, 0, "conditions that clear, load or stop those counters")                          \
+    X(own_cleared_counters, 0, "of those, counters that are cleared or set to a constant")                   \
     X(own_loaded_counters, -1, "of those, counters that the design loads")                                   \
     X(own_states, 0, "states of its own state machines")                                                     \
     X(own_generator_bits, 0, "bits of its own LFSRs and rings")                                              \
     X(own_shift_bits, 0, "bits of its other shift registers")                                                \
     X(own_data_bits, 0, "bits of its registers that store the design's data")                                \
-    X(own_choices, 0, "conditions in front of all its registers")                                            \
+    X(halted_bits, 0, "bits of its registers that stand still until it fires")                               \
     X(own_share, 0, "its share of the design's register bits")                                               \
     X(tapped_flags, 0, "one-bit signals of the design that it reads")                                        \
     X(tapped_words, 0, "wider signals that it reads")                                                        \
@@ -51,6 +54,7 @@
     X(dead_memories, -1, "memories and their ports that are useless without it")                             \
     X(stuck_data_bits, -1, "bits of data registers that never load without it")                              \
     X(spills, 0, "signals that the design reads and that are constant without it")                           \
+    X(lost_states, -1, "states that a victim can no longer reach without it")                                \
     X(lost_values, -1, "constants that a victim never takes without it")                                     \
     X(lost_sources, -1, "victims that lose their only source, or stop counting, without it")                 \
     X(sites, 0, "places where it overrides the design")                                                      \
@@ -63,7 +67,6 @@
     X(over_data, 1, "share that override a complete ordinary source")                                        \
     X(over_hold, 0, "share that override a held value")                                                      \
     X(over_constant, 0, "share that override a constant")                                                    \
-    X(ordinary_choices, 0, "conditions within the overridden sources")                                       \
     X(outermost, 0, "share of the overrides that have the last word")                                        \
     X(sibling_tests, -1, "conditions beside the override that test the same signals")                        \
     X(victim_registers, 0, "registers that it overrides")                                                    \

@@ -76,7 +76,9 @@ static int compare_needs(const void *left, const void *right) {
     const Need *b = right;
     int order = COMPARE(b->kind == NEED_COUNT, a->kind == NEED_COUNT);
     order = order ? order : COMPARE(b->bits >= 2, a->bits >= 2);
-    return order ? order : COMPARE(a->goal.node, b->goal.node);
+    order = order ? order : COMPARE(a->goal.node, b->goal.node);
+    order = order ? order : COMPARE(b->lead, a->lead);
+    return order ? order : COMPARE(a->goal.offset, b->goal.offset);
 }
 
 // Joins the needs from `first` on that ask for different bits of one signal; returns how many it took.
@@ -88,11 +90,9 @@ static size_t add_pattern(Writer *writer, const Need *needs, size_t count, const
     for (; taken < count && needs[taken].goal.node == needs[0].goal.node && !needs[taken].goal.span;
          taken++) {
         Goal goal = needs[taken].goal;
-        if ((goal.offset != high && goal.offset + goal.width != low) ||
-            high - low + goal.width > WIDEST_PATTERN)
+        if (goal.offset != high || high - low + goal.width > WIDEST_PATTERN)
             break;
-        low = MIN_OF(low, goal.offset);
-        high = MAX_OF(high, goal.offset + goal.width);
+        high += goal.width;
     }
     for (size_t i = 0; i < taken; i++)
         bits_copy(bits, needs[i].goal.offset - low, &needs[i].goal.low, 0, needs[i].goal.width);
@@ -140,20 +140,18 @@ static void add_trigger(Writer *writer) {
         Need need = recipe->needs.items[i];
         if (need.bits < 1)
             continue;
-        // Inserted in order, as qsort() would not keep the words of one wide comparison together.
         array_push(&needs, need);
-        for (size_t at = needs.count - 1; at && compare_needs(&needs.items[at - 1], &need) > 0; at--) {
-            needs.items[at] = needs.items[at - 1];
-            needs.items[at - 1] = need;
-        }
         if (!survey_owns(writer->survey, need.goal.node) ||
             circuit_op(writer->circuit, need.goal.node) == OP_INPUT)
             list_signal(writer, &writer->inputs, nearest_signal(writer, need.goal.node, FANIN));
     }
+    array_sort(&needs, compare_needs);
     text_add(&writer->text, recipe->stages > 1 ? "Once " : "When ");
     size_t at = 0;
     for (size_t listed = 0; at < needs.count && listed < MOST_LISTED; listed++) {
-        text_add(&writer->text, listed ? " and " : "");
+        bool is_later = at && needs.items[at].goal.node == needs.items[at - 1].goal.node &&
+                        needs.items[at].lead < needs.items[at - 1].lead;
+        text_add(&writer->text, is_later ? ", then " : listed ? " and " : "");
         at += add_need(writer, needs.items + at, needs.count - at);
     }
     if (at < needs.count)

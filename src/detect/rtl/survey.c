@@ -3,7 +3,13 @@
 #include "circuit/build.h"
 
 // A candidate that takes more nodes with it is the design, not an addition to it.
-enum { LARGEST_CANDIDATE = 1500, STICKY_DEPTH = 6, LEAST_RARITY = 3, ALWAYS_ON_RARITY = 2 };
+enum {
+    LARGEST_CANDIDATE = 1500,
+    STICKY_DEPTH = 6,
+    LEAST_RARITY = 3,
+    ALWAYS_ON_RARITY = 2,
+    PLAIN_CONSTANT_BITS = 6
+};
 
 static bool only_feeds(const Running *running, NodeId node, Op op) {
     Neighbours users = graph_neighbours(&running->graph, node, FANOUT);
@@ -13,13 +19,24 @@ static bool only_feeds(const Running *running, NodeId node, Op op) {
     return users.count > 0;
 }
 
+bool survey_decodes(const Circuit *circuit, NodeId test) {
+    for (uint32_t i = 0; i < 2; i++) {
+        NodeId operand = circuit_operand(circuit, test, i);
+        uint32_t width = circuit_width(circuit, operand);
+        if (circuit_is_constant(circuit, operand)) {
+            uint32_t ones = bits_count_ones(circuit_constant_bits(circuit, operand), width);
+            return MIN_OF(ones, width - ones) <= PLAIN_CONSTANT_BITS;
+        }
+    }
+    return false;
+}
+
 static SignalUse use_by(const Running *running, NodeId user, uint32_t operand) {
     const Circuit *circuit = &running->circuit;
     switch (circuit_op(circuit, user)) {
     case OP_EQUAL:
     case OP_LESS:
-        return circuit_is_constant(circuit, circuit_operand(circuit, user, !operand)) ? USE_TESTED
-                                                                                      : USE_CONTROL;
+        return survey_decodes(circuit, user) ? USE_TESTED : USE_CONTROL;
     case OP_CONCAT:
         return only_feeds(running, user, OP_EQUAL) ? USE_TESTED : USE_DATA;
     case OP_AND:
@@ -177,8 +194,8 @@ static void try_seed(Survey *survey, NodeId seed, NodeId idle) {
 }
 
 // Whether the one-bit node could be a trigger that idles at `idle`.
-static bool may_idle_at(const Running *running, NodeId node, bool idle) {
-    const Circuit *circuit = &running->circuit;
+static bool may_idle_at(const Survey *survey, NodeId node, bool idle) {
+    const Circuit *circuit = &survey->running.circuit;
     switch (circuit_op(circuit, node)) {
     case OP_EQUAL:
         return !idle;
@@ -188,6 +205,8 @@ static bool may_idle_at(const Running *running, NodeId node, bool idle) {
         NodeId whole = circuit_operand(circuit, node, 0);
         if (circuit_op(circuit, whole) != OP_REGISTER)
             return !idle && circuit_op(circuit, whole) != OP_INPUT;
+        if (arms_are_generator(survey->updates.arms[whole]))
+            return false;
         NodeId start = circuit_operand(circuit, whole, STATE_INITIAL);
         return idle == bits_get(circuit_constant_bits(circuit, start), circuit_node(circuit, node)->data);
     }
@@ -210,7 +229,7 @@ void survey_try(Survey *survey, NodeId node) {
         return;
     uint32_t width = circuit_width(circuit, node);
     for (unsigned idle = 0; width == 1 && idle < 2; idle++)
-        if (may_idle_at(running, node, idle))
+        if (may_idle_at(survey, node, idle))
             try_seed(survey, node, circuit_number(circuit, idle, 1));
     if (width > 1 && circuit_op(circuit, node) == OP_REGISTER)
         try_seed(survey, node, circuit_operand(circuit, node, STATE_INITIAL));

@@ -42,6 +42,9 @@ void survey_free(Survey *survey);
 void survey_try(Survey *survey, NodeId node);
 void survey_focus(Survey *survey, Candidate candidate);
 
+// Whether a comparison is with a plain constant, as a decoder's are. Only those make other tests of the same
+// signal look ordinary; otherwise two Trojans would vouch for each other.
+bool survey_decodes(const Circuit *circuit, NodeId test);
 // Adds `amount`, which may be -1, to the uses that `user` makes of its operands.
 void survey_count_uses(Survey *survey, NodeId user, int amount);
 
