@@ -23,7 +23,7 @@ SAMPLE = ("trusthub/RS232-T900", "trusthub/RS232-T2100", "ghost/UART-T200")
 
 # Designs on which no simulator agrees, and why; docs/lowering.md has the details.
 DIFFERENT = {
-    **{f"trusthub/PIC16F84-T{number}00": "incomplete sensitivity list" for number in range(1, 5)},
+    "trusthub/PIC16F84-T100": "incomplete sensitivity list",
     "opencores/fftprocessor": "incomplete sensitivity list",
     "opencores/aemb__edk32": "translate_off",
     "opencores/navre": "translate_off",
