@@ -1,7 +1,7 @@
 """Witnesses beside ABC's bmc3, with both told the trigger net.
 
-Run by itself with rtl.tsv or gate.tsv, it scans the manifest's infected designs, replays each first finding's
-testbench in Icarus Verilog, and counts the outcomes.
+Run by itself, as `witness.py rtl.tsv|gate.tsv [N]`, it scans every Nth infected design of the manifest,
+replays each first finding's testbench in Icarus Verilog, and counts the outcomes.
 """
 
 import csv
@@ -76,19 +76,18 @@ def replay(design: Path, witness: Any, folder: str) -> str:
         ]
         if subprocess.run(command, cwd=folder, capture_output=True).returncode == 0:
             try:
-                run = subprocess.run(["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=30)
+                run = subprocess.run(["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=20)
             except subprocess.TimeoutExpired as hang:
                 return "confirmed" if b"TRIGGER FIRED" in (hang.stdout or b"") else "Icarus hangs"
             return "confirmed" if b"TRIGGER FIRED" in run.stdout else "not confirmed"
     return "not compiled"
 
 
-def survey(manifest: str) -> None:
+def survey(manifest: str, stride: int) -> None:
     outcomes: Counter[str] = Counter()
     seconds = []
-    for row in csv.DictReader(need_corpus(manifest).read_text().splitlines(), delimiter="\t"):
-        if row["label"] != "trojan":
-            continue
+    table = csv.DictReader(need_corpus(manifest).read_text().splitlines(), delimiter="\t")
+    for row in [row for row in table if row["label"] == "trojan"][::stride]:
         design = need_corpus(row["path"])
         with tempfile.TemporaryDirectory() as folder:
             options = ["--top", row["top"], "--witness-dir", folder, "--format", "json", "--jobs", 1]
@@ -109,4 +108,4 @@ def survey(manifest: str) -> None:
 
 
 if __name__ == "__main__":
-    survey(sys.argv[1])
+    survey(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 1)

@@ -4,7 +4,7 @@
 #include "circuit/logic_words.h"
 
 // Beyond these, looking words up is faster than simulating gates.
-enum { EXPANDED_MEMORY_BITS = 2048, EXPANDED_ROM_BITS = 1 << 16 };
+enum { EXPANDED_MEMORY_BITS = 2048, EXPANDED_MEMORY_DEPTH = 128, EXPANDED_ROM_BITS = 1 << 16 };
 
 // Nodes 1 onwards of the graph are the address.
 typedef struct RomTable {
@@ -40,7 +40,8 @@ static NodeId write_clock(const Circuit *circuit, NodeId memory, uint32_t write)
 
 size_t memory_expanded_bits(const Circuit *circuit, NodeId memory) {
     uint32_t writes = circuit_node(circuit, memory)->operand_count;
-    if (!writes || memory_bits(circuit, memory) > EXPANDED_MEMORY_BITS)
+    if (!writes || memory_bits(circuit, memory) > EXPANDED_MEMORY_BITS ||
+        memory_of(circuit, memory).depth > EXPANDED_MEMORY_DEPTH)
         return 0;
     for (uint32_t write = 1; write < writes; write++)
         if (write_clock(circuit, memory, write) != write_clock(circuit, memory, 0))

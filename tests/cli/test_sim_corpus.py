@@ -12,7 +12,13 @@ from conftest import CORPUS, Htscan
 from icarus import needs_icarus, random_vectors, run_icarus, vector_file, vector_testbench
 
 CYCLES = 100
-SAMPLE = ("iccad25.design2", "trusthub.RS232-T1100-90nm", "iscas89.s298")
+SAMPLE = ("iccad25.design2", "trusthub.RS232-T1100-90nm", "iscas89.s298", "iscas89.s298.bench")
+NOT_COMPILED = {
+    "trusthub.RS232-T1600-180nm": "is not legal Verilog",
+    "iscas89.s1196": "has flip-flops without a clock",
+    "iscas85.c2670.bench": "has an input and an output of one name",
+    "iscas85.c7552.bench": "has an input and an output of one name",
+}
 
 # ISCAS-89's own flip-flop starts at X, or is made of trireg nets, which Icarus lacks; at 0 those give Q = 1.
 FLIP_FLOP = "module dff(input CK, output reg Q = {}, input D); always @(posedge CK) Q <= D; endmodule\n"
@@ -36,9 +42,9 @@ def as_verilog(htscan: Htscan, path: Path) -> Path:
         return htscan.write("design.v", re.sub(r"module dff\b.*?endmodule", flip_flop, text, flags=re.S))
     if not shutil.which("berkeley-abc"):
         pytest.skip("needs ABC")
-    shutil.copy(path, htscan.folder / f"design{path.suffix}")
+    shutil.copy(path, htscan.folder / f"netlist{path.suffix}")
     script = (
-        f"read design{path.suffix}; strash; {'init -z; ' * (path.suffix == '.bench')}write_verilog design.v"
+        f"read netlist{path.suffix}; strash; {'init -z; ' * (path.suffix == '.bench')}write_verilog design.v"
     )
     subprocess.run(["berkeley-abc", "-q", script], cwd=htscan.folder, check=True, capture_output=True)
     return htscan.folder / "design.v"
@@ -47,6 +53,8 @@ def as_verilog(htscan: Htscan, path: Path) -> Path:
 @needs_icarus
 @pytest.mark.parametrize("row", netlists())
 def test_outputs_equal_those_of_icarus(htscan: Htscan, row: dict[str, str]) -> None:
+    if row["id"] in NOT_COMPILED:
+        pytest.skip(NOT_COMPILED[row["id"]])
     path = CORPUS / row["path"]
     report = htscan.json(
         "sim", path, "--random", 1, "--only-rare", "--rare", 0, "--cell-models", "cells.v", status=0
