@@ -28,6 +28,7 @@ DIFFERENT = {
     "opencores/aemb__edk32": "translate_off",
     "opencores/navre": "translate_off",
     "opencores/oc54x": "race",
+    "quip/radar12": "clock that starts high",
     "quip/oc_oc8051": "black boxes",
 }
 
