@@ -76,7 +76,7 @@ def replay(design: Path, witness: Any, folder: str) -> str:
         ]
         if subprocess.run(command, cwd=folder, capture_output=True).returncode == 0:
             try:
-                run = subprocess.run(["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=20)
+                run = subprocess.run(["vvp", "-n", "a.out"], cwd=folder, capture_output=True, timeout=60)
             except subprocess.TimeoutExpired as hang:
                 return "confirmed" if b"TRIGGER FIRED" in (hang.stdout or b"") else "Icarus hangs"
             return "confirmed" if b"TRIGGER FIRED" in run.stdout else "not confirmed"
