@@ -389,7 +389,9 @@ static bool compare_with_nearest(Comparison *best, const Atlas *atlas, const Ref
         comparison_free(is_better ? best : &comparison);
         *best = is_better ? comparison : *best;
     }
-    return least == 0;
+    const char *build = atlas->inspection->design->build;
+    return least == 0 &&
+           !(build && strstr(build, " more such setting")); // those are not named, and may differ
 }
 
 void find_new_logic(Atlas *atlas, const Reference *reference, size_t first) {
