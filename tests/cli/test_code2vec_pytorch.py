@@ -15,7 +15,7 @@ def reference_numbers() -> list[float]:
     import torch
 
     square, vector = (DIMENSION, DIMENSION), (DIMENSION,)
-    shapes = [(TOKENS, DIMENSION), square, square, (PATHS, DIMENSION), square]
+    shapes: list[tuple[int, ...]] = [(TOKENS, DIMENSION), square, square, (PATHS, DIMENSION), square]
     shapes += [vector, vector, (1,)]
     sizes = [math.prod(shape) for shape in shapes]
     index = torch.arange(sum(sizes), dtype=torch.float64)

@@ -104,7 +104,7 @@ def test_set_protocol_holds_out_each_source(htscan: Htscan, rows: list[list[str]
 def test_broken_designs_count_against_the_method(htscan: Htscan, rows: list[list[str]], model: Path) -> None:
     htscan.write("ip/clean 0.v", "module broken (")
     htscan.write("ip/bad1/top.v", "module broken (")
-    for options in (QUICK, ["--model", model]):
+    for options in (QUICK, ["--model", str(model)]):
         overall = htscan.json("eval", "designs.tsv", *options, status=0)["overall"]
         assert (overall["errors"], overall["false_positives"], overall["false_negatives"]) == (2, 1, 1)
     run = htscan("train", "designs.tsv", *QUICK, "-o", "rest.model", status=0)
