@@ -4,7 +4,7 @@
 
 #include "circuit/build.h"
 
-enum { MOST_STATES = 64, LONGEST_WAY = 1500, VISITS_PER_CHANGE = 64 };
+enum { MOST_STATES = 64, FEW_CHANGES = 64, LONGEST_WAY = 1500, VISITS_PER_CHANGE = 64 };
 
 static NodeId value_of(const Holding *holding, NodeId node) {
     node = holding_value(holding, node);
@@ -203,6 +203,17 @@ static bool still_reads(const Holding *holding, NodeId user, NodeId operand) {
     return !holding->becomes[user] || holding->becomes[user] == holding_value(holding, operand);
 }
 
+// Whether the shortest way from an observed node is sure to pass no change. It saves walking a long chain.
+static bool is_clear_ahead(const Holding *holding, NodeId id) {
+    const IndexArray *changed = &holding->changed.members;
+    const WayRange *ways = holding->running->ways;
+    for (size_t i = 0; i < changed->count && changed->count <= FEW_CHANGES; i++)
+        if (changed->items[i] != id &&
+            ways[id].first - ways[changed->items[i]].first < ways[changed->items[i]].count)
+            return false;
+    return changed->count <= FEW_CHANGES;
+}
+
 // Follows the shortest way to a sink, until it is cut or joins one that was tried. Nothing nearer to the
 // sinks than `nearest_change` hops can have been cut off.
 static bool has_open_way(Holding *holding, NodeId id, uint32_t nearest_change) {
@@ -211,8 +222,10 @@ static bool has_open_way(Holding *holding, NodeId id, uint32_t nearest_change) {
     for (size_t first = searched->count; vertex_set_add(&holding->searched, id);
          id = running->towards_sink[id]) {
         bool has_way = running->hops[id] != UNOBSERVED;
-        if ((has_way && running->hops[id] <= nearest_change) || vertex_set_has(&holding->observed, id) ||
-            searched->count > LONGEST_WAY) {
+        bool is_worth_asking = searched->count == first + 1 || holding_changed(holding, id);
+        if ((has_way &&
+             (running->hops[id] <= nearest_change || (is_worth_asking && is_clear_ahead(holding, id)))) ||
+            vertex_set_has(&holding->observed, id) || searched->count > LONGEST_WAY) {
             for (size_t i = first; i < searched->count; i++)
                 vertex_set_add(&holding->observed, searched->items[i]);
             return true;

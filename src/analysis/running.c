@@ -255,6 +255,21 @@ static void build_graph(Running *running) {
     free(is_used);
 }
 
+// `order` holds the observed nodes, each after the next one on its way.
+static void number_ways(Running *running, const IndexArray *order) {
+    WayRange *ways = running->ways = NEW(WayRange, running->graph.count);
+    for (size_t at = order->count; at--;)
+        ways[running->towards_sink[order->items[at]]].count += ++ways[order->items[at]].count;
+    uint32_t *next_free = NEW(uint32_t, running->graph.count);
+    for (size_t at = 0; at < order->count; at++) {
+        NodeId id = order->items[at];
+        ways[id].first = next_free[running->towards_sink[id]];
+        next_free[running->towards_sink[id]] += ways[id].count;
+        next_free[id] = ways[id].first + 1;
+    }
+    free(next_free);
+}
+
 static void count_hops(Running *running) {
     IndexArray queue = {0};
     running->hops = NEW(uint32_t, running->graph.count);
@@ -275,6 +290,7 @@ static void count_hops(Running *running) {
             }
         }
     }
+    number_ways(running, &queue);
     array_free(&queue);
 }
 
@@ -346,6 +362,7 @@ void running_free(Running *running) {
     free(running->seen_by_storage);
     free(running->is_sink);
     free(running->hops);
+    free(running->ways);
     free(running->towards_sink);
 
     free(running->shape);

@@ -12,6 +12,11 @@
 
 #define UNOBSERVED UINT32_MAX
 
+// The nodes whose shortest way to a sink passes a node are numbered in one run, which starts with its own.
+typedef struct {
+    uint32_t first, count;
+} WayRange;
+
 // Arrays go by node. Analyses may add constants to the circuit; those have no entry in them.
 typedef struct {
     const Circuit *source;
@@ -23,7 +28,8 @@ typedef struct {
     bool *is_sink;        // an output, or the input of a black box
     uint32_t *hops;       // edges to the nearest sink, or UNOBSERVED
     NodeId *towards_sink; // the first of those
-    uint64_t *shape;      // a hash of the logic a few levels back, free of names and order
+    WayRange *ways;
+    uint64_t *shape; // a hash of the logic a few levels back, free of names and order
     size_t register_bits;
 } Running;
 

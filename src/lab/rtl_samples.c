@@ -82,6 +82,7 @@ RtlSample *rtl_sample_new(const Design *design, const Sample *labels, bool only_
         if (!only_labelled || !labels->truth.line_count || standing[node] != UNLABELLED ||
             circuit_op(&survey.running.circuit, node) == OP_REGISTER)
             survey_try(&survey, node);
+    survey_try_postponed(&survey);
     Overlap *overlaps = NEW(Overlap, survey.candidates.count);
     uint32_t most = 0;
     for (size_t i = 0; labels->truth.line_count && i < survey.candidates.count; i++) {

@@ -114,6 +114,11 @@ const char *rtl_detect(Inspection *inspection) {
     survey_init(&survey, &inspection->design->circuit);
     for (NodeId node = 1; node < survey.running.graph.count; node++)
         survey_try(&survey, node);
+    if (!survey_try_postponed(&survey))
+        diagnostics_add_unread(
+            &inspection->design->workspace.diagnostics,
+            (Unread){.kind = "budget",
+                     .name = "conditions that each control much logic, of which there are thousands"});
     JudgedArray judged = judge_candidates(&survey, &model);
     array_sort(&judged, compare_judged);
     report(inspection, &survey, &model, &judged);

@@ -5,6 +5,9 @@
 // A candidate that takes more nodes with it is the design, not an addition to it.
 enum {
     LARGEST_CANDIDATE = 1500,
+    SMALL_CANDIDATE = 150,
+    LARGE_CANDIDATES = 2048,
+    NODES_PER_LARGE_CANDIDATE = 64,
     STICKY_DEPTH = 6,
     LEAST_RARITY = 3,
     ALWAYS_ON_RARITY = 2,
@@ -113,9 +116,9 @@ static void find_borders(Survey *survey) {
     }
 }
 
-static bool try_focus(Survey *survey, Candidate candidate) {
+static bool try_focus(Survey *survey, Candidate candidate, size_t most) {
     survey->candidate = candidate;
-    if (!holding_apply(&survey->holding, candidate.seed, candidate.idle, LARGEST_CANDIDATE))
+    if (!holding_apply(&survey->holding, candidate.seed, candidate.idle, most))
         return false;
     find_borders(survey);
     // What it takes to act is asked where it acts, so that conditions around the seed count too.
@@ -128,7 +131,7 @@ static bool try_focus(Survey *survey, Candidate candidate) {
 }
 
 void survey_focus(Survey *survey, Candidate candidate) {
-    try_focus(survey, candidate);
+    try_focus(survey, candidate, LARGEST_CANDIDATE);
 }
 
 typedef struct {
@@ -179,8 +182,8 @@ static bool speaks_better(const Survey *survey, Candidate a, Candidate b) {
                             circuit_is_zero(&running->circuit, b.idle))) > 0;
 }
 
-static void try_seed(Survey *survey, NodeId seed, NodeId idle) {
-    if (!try_focus(survey, (Candidate){.seed = seed, .idle = idle}) || !is_worth_judging(survey))
+static void keep_focused(Survey *survey) {
+    if (!is_worth_judging(survey))
         return;
     uint64_t extent = 0;
     const IndexArray *changed = &survey->holding.changed.members;
@@ -191,6 +194,29 @@ static void try_seed(Survey *survey, NodeId seed, NodeId idle) {
         array_push(&survey->candidates, survey->candidate);
     else if (speaks_better(survey, survey->candidate, survey->candidates.items[index]))
         survey->candidates.items[index] = survey->candidate;
+}
+
+static void try_seed(Survey *survey, NodeId seed, NodeId idle) {
+    Candidate candidate = {.seed = seed, .idle = idle};
+    if (try_focus(survey, candidate, SMALL_CANDIDATE))
+        keep_focused(survey);
+    else
+        array_push(&survey->postponed, candidate);
+}
+
+bool survey_try_postponed(Survey *survey) {
+    size_t small_ones = survey->candidates.count;
+    size_t room = LARGE_CANDIDATES + survey->running.graph.count / NODES_PER_LARGE_CANDIDATE;
+    for (size_t i = 0; i < survey->postponed.count; i++) {
+        if (!try_focus(survey, survey->postponed.items[i], LARGEST_CANDIDATE))
+            continue;
+        if (!room--) {
+            survey->candidates.count = small_ones;
+            return false;
+        }
+        keep_focused(survey);
+    }
+    return true;
 }
 
 // Whether the one-bit node could be a trigger that idles at `idle`.
@@ -267,6 +293,7 @@ void survey_free(Survey *survey) {
     map_free(&survey->by_extent);
     vertex_set_free(&survey->scratch);
     array_free(&survey->candidates);
+    array_free(&survey->postponed);
     array_free(&survey->sites);
     array_free(&survey->spills);
     array_free(&survey->taps);

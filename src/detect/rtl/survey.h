@@ -23,7 +23,7 @@ typedef struct {
     uint32_t (*uses)[SIGNAL_USES]; // by node, counted through slices and inverters
     Map shape_counts;
     VertexSet scratch;
-    ARRAY(Candidate) candidates;
+    ARRAY(Candidate) candidates, postponed;
     Map by_extent; // their indices, by a hash of the nodes that they change
 
     // Of the candidate in focus.
@@ -39,7 +39,10 @@ void survey_init(Survey *survey, const Circuit *circuit);
 void survey_free(Survey *survey);
 
 // Adds the candidates that the node is the seed of, if they are new and worth judging.
+// Large ones are postponed.
 void survey_try(Survey *survey, NodeId node);
+// Comes last. Adds all of those or, if they are too many, none, so that the outcome depends on no order.
+bool survey_try_postponed(Survey *survey);
 void survey_focus(Survey *survey, Candidate candidate);
 
 // Whether a comparison is with a plain constant, as a decoder's are. Only those make other tests of the same
