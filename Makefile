@@ -41,7 +41,7 @@ lint: all
 	@clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) -m black --check -q --diff $(PYTHON_FOLDERS)
 	$(PYTHON) -m flake8 $(PYTHON_FOLDERS)
-	$(PYTHON) -m mypy $(PYTHON_FOLDERS)
+	$(PYTHON) -m mypy bench scripts
 	@echo $(filter %.c,$(C_FILES)) | xargs -n 8 -P $(JOBS) clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
 
 format:

@@ -50,8 +50,8 @@ def hierarchy(lines: int) -> Iterator[str]:
     ports = "(input clk, input [31:0] a, output reg [31:0] y);\nwire [31:0] w;"
     for index in range(count):
         below = "assign w = a;" if index % 500 == 0 else f"m{index - 1} u(clk, a, w);"
-        yield f"module m{index}{ports} {below}\nalways @(posedge clk) y <= w[7:0] == 8'd{index % 256} ? a : ~w;\n"
-        yield "endmodule\n"
+        yield f"module m{index}{ports} {below}\n"
+        yield f"always @(posedge clk) y <= w[7:0] == 8'd{index % 256} ? a : ~w;\nendmodule\n"
     tops = [*range(499, count - 1, 500), count - 1]
     yield f"module top(input clk, input [31:0] a, output [{32 * len(tops) - 1}:0] y);\n"
     yield from (f"m{index} u{at}(clk, a, y[{32 * at} +: 32]);\n" for at, index in enumerate(tops))

@@ -3,6 +3,8 @@
 #include "detect/rtl/contexts.h"
 #include "detect/rtl/extent.h"
 
+// A design with more than this has them from a loop, and they teach nothing new.
+enum { LARGE_CANDIDATES_LEARNED = 2048 };
 static const double LEAST_FIT = 0.25;
 
 typedef enum { UNWRITTEN, UNLABELLED, LABELLED } Standing;
@@ -82,7 +84,7 @@ RtlSample *rtl_sample_new(const Design *design, const Sample *labels, bool only_
         if (!only_labelled || !labels->truth.line_count || standing[node] != UNLABELLED ||
             circuit_op(&survey.running.circuit, node) == OP_REGISTER)
             survey_try(&survey, node);
-    survey_try_postponed(&survey);
+    survey_try_postponed(&survey, LARGE_CANDIDATES_LEARNED);
     Overlap *overlaps = NEW(Overlap, survey.candidates.count);
     uint32_t most = 0;
     for (size_t i = 0; labels->truth.line_count && i < survey.candidates.count; i++) {

@@ -3,7 +3,7 @@
 #include "detect/rtl/contexts.h"
 #include "detect/rtl/finding.h"
 
-enum { USUAL_TOP_K = 5, NEAREST_KEPT = 3, MOST_FINDINGS = 200 };
+enum { USUAL_TOP_K = 5, NEAREST_KEPT = 3, MOST_FINDINGS = 200, LARGE_CANDIDATES = 4096 };
 
 // Below this a candidate is not worth its contexts, even if attention gave it the highest score.
 static const double HOPELESS_SCORE = 1e-3;
@@ -114,7 +114,7 @@ const char *rtl_detect(Inspection *inspection) {
     survey_init(&survey, &inspection->design->circuit);
     for (NodeId node = 1; node < survey.running.graph.count; node++)
         survey_try(&survey, node);
-    if (!survey_try_postponed(&survey))
+    if (!survey_try_postponed(&survey, LARGE_CANDIDATES))
         diagnostics_add_unread(
             &inspection->design->workspace.diagnostics,
             (Unread){.kind = "budget",

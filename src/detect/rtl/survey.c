@@ -6,7 +6,7 @@
 enum {
     LARGEST_CANDIDATE = 1500,
     SMALL_CANDIDATE = 150,
-    LARGE_CANDIDATES = 2048,
+
     NODES_PER_LARGE_CANDIDATE = 64,
     STICKY_DEPTH = 6,
     LEAST_RARITY = 3,
@@ -204,9 +204,9 @@ static void try_seed(Survey *survey, NodeId seed, NodeId idle) {
         array_push(&survey->postponed, candidate);
 }
 
-bool survey_try_postponed(Survey *survey) {
+bool survey_try_postponed(Survey *survey, size_t allowance) {
     size_t small_ones = survey->candidates.count;
-    size_t room = LARGE_CANDIDATES + survey->running.graph.count / NODES_PER_LARGE_CANDIDATE;
+    size_t room = allowance + survey->running.graph.count / NODES_PER_LARGE_CANDIDATE;
     for (size_t i = 0; i < survey->postponed.count; i++) {
         if (!try_focus(survey, survey->postponed.items[i], LARGEST_CANDIDATE))
             continue;

@@ -42,7 +42,8 @@ void survey_free(Survey *survey);
 // Large ones are postponed.
 void survey_try(Survey *survey, NodeId node);
 // Comes last. Adds all of those or, if they are too many, none, so that the outcome depends on no order.
-bool survey_try_postponed(Survey *survey);
+// `allowance` of them are always few enough; a large design may have more.
+bool survey_try_postponed(Survey *survey, size_t allowance);
 void survey_focus(Survey *survey, Candidate candidate);
 
 // Whether a comparison is with a plain constant, as a decoder's are. Only those make other tests of the same
