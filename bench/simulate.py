@@ -29,7 +29,7 @@ def rows() -> Iterator[Row]:
         for name, path, patterns, lanes in (
             ("s38417", small, PATTERNS, 512),
             ("s38417", small, PATTERNS, 4096),
-            ("8 x s38417", large, PATTERNS // 2, 512),
+            ("8 x s38417", large, PATTERNS // 4, 512),
         ):
             cycles = patterns // lanes
             ours = measure(HTSCAN, "sim", path, "--random", cycles, "--lanes", lanes, "--jobs", 1)
