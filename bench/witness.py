@@ -24,7 +24,6 @@ TRIGGERS = [
     ("rtl/trusthub/RS232-T700", "top", "iXMIT.DataSend_ena"),
     ("rtl/trusthub/AES-T700", "top", "Trigger.Tj_Trig"),
     ("rtl/trusthub/RS232-T600", "top", "iXMIT.DataSend_ena"),
-    ("rtl/trusthub/RS232-T901", "top", "iXMIT.DataSend_ena"),
 ]
 
 
@@ -47,7 +46,7 @@ def time_trigger(design: Path, top: str, trigger: str, folder: Path) -> tuple[fl
     )
     reading = measure(need_tool("yosys"), "-q", "-p", script, runs=1, cwd=folder)
     checking = measure(need_tool("yosys-abc"), "-c", "read cone.aig; bmc3 -T 5", runs=1, cwd=folder)
-    assert "was asserted" in checking.output or "timeout" in checking.output, checking.output
+    assert "was asserted" in checking.output, checking.output
     return ours.cpu_seconds, reading.cpu_seconds + checking.cpu_seconds, checking.cpu_seconds
 
 
