@@ -47,4 +47,4 @@ static inline bool op_is_wiring(Op op) {
 }
 
 // What a node selects from, looking through slices, inverters and zero extension.
-NodeId running_base(const Running *running, NodeId node);
+NodeId running_base(const Running *running, NodeId id);

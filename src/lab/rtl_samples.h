@@ -18,6 +18,6 @@ typedef struct {
     TripleArray triples;
 } RtlSample;
 
-// `sample` says where the Trojan is. With `only_labelled`, the host's own candidates are left out.
-RtlSample *rtl_sample_new(const Design *design, const Sample *sample, bool only_labelled);
-void rtl_sample_free(void *sample);
+// `labels` says where the Trojan is. With `only_labelled`, the host's own candidates are left out.
+RtlSample *rtl_sample_new(const Design *design, const Sample *labels, bool only_labelled);
+void rtl_sample_free(void *data);
