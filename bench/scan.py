@@ -28,5 +28,8 @@ def rows() -> Iterator[Row]:
     yield Row("scan s38417", "budget", scan(need_corpus("gate/trusthub/s38417-free.v")).seconds, 0.1, goal=1)
 
     batch = need_corpus("gate.tsv")
-    two, one = (scan(batch, "--jobs", jobs, runs=1).seconds for jobs in (2, 1))
+    # One of them is not legal Verilog, so the batch ends with the status of an error.
+    two, one = (
+        measure(HTSCAN, "scan", "-q", batch, "--jobs", jobs, runs=1, statuses=[2]).seconds for jobs in (2, 1)
+    )
     yield Row("scan the 317 netlists on two cores", "one core", two, one, goal=1.7)
